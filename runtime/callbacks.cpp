@@ -165,7 +165,8 @@ void on_code_load(const DriverCall& call) {
   if (!call.has_succeeded()) return;
   const auto& given = call.parameters<cupti::CodeLoad>();
   if (contains(call.data->function, "Module")) call.process->code.bind_last_loaded(*given.result);
-  call.process->code.add_image(given.image);
+  // The plain call is given a path.
+  if (std::string_view(call.data->function) != "cuModuleLoad") call.process->code.add_image(given.image);
 }
 
 void on_link_input(const DriverCall& call) {
@@ -200,7 +201,7 @@ Handler handler_for(std::string_view function) {
       {"cuSurfObjectCreate", on_texture_creation<true>},
       {"cuTexObjectDestroy", on_texture_destruction<false>},
       {"cuSurfObjectDestroy", on_texture_destruction<true>},
-      {"cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuLibraryLoadData", on_code_load},
+      {"cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuLibraryLoadData", on_code_load},
       {"cuLinkAddData", on_link_input},
   });
   for (const auto& [functions, handler] : handlers) {

@@ -44,6 +44,7 @@ std::string library_of(std::string_view symbol) {
   // These two are often linked statically.
   if (contains(symbol, "ncclDevKernel") || contains(symbol, "ncclKernel")) return "NCCL";
   if (contains(symbol, "nvshmemi_")) return "NVSHMEM";
+  if (symbol.starts_with("_ZN15stream_executor")) return "XLA";
   const std::string file = calling_file();
   for (const auto& [start, name] : vendor_libraries) {
     if (file.starts_with(start)) return std::string(name);
@@ -115,6 +116,11 @@ std::vector<std::string> loaded_binaries() {
       &files);
   for (std::string& file : files) file = std::filesystem::absolute(file);
   return files;
+}
+
+bool waits_for_host(std::string_view symbol) {
+  // Of XLA's autotuner, of TensorRT's and of NVBench.
+  return contains(symbol, "DelayKernel") || contains(symbol, "delayKernel") || contains(symbol, "12block_stream");
 }
 
 bool is_collective(std::string_view library) { return library == "NCCL" || library == "NVSHMEM"; }

@@ -46,6 +46,8 @@ std::vector<capture::Region> variables_of(Handle module, const LoadedCode& code)
 // The program's file, and then its libraries.
 std::vector<std::string> loaded_binaries();
 
+// Whether it is a kernel that blocks its stream until the host has queued the work that is to be timed.
+bool waits_for_host(std::string_view symbol);
 // Whether the library's kernels wait for those of other GPUs.
 bool is_collective(std::string_view library);
 

@@ -117,6 +117,10 @@ bool LaunchLog::has_launch_outside(Handle stream) const {
   return std::ranges::any_of(in_flight_, [&](const auto& entry) { return entry.second.stream != stream; });
 }
 
+bool LaunchLog::has_launch_waiting_for_host() const {
+  return std::ranges::any_of(in_flight_, [](const auto& entry) { return entry.second.kernel->waits_for_host; });
+}
+
 std::vector<capture::CapturedKernel> LaunchLog::captured_kernels() const {
   std::vector<capture::CapturedKernel> kernels;
   for (const LoggedKernel& logged : kernels_) {

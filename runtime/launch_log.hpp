@@ -40,6 +40,7 @@ struct LoggedKernel {
   std::uint64_t calls = 0;
   int tried_shapes = 0;
   std::uint64_t saved_bytes = 0;
+  bool waits_for_host = false;
   bool has_waited_for_times = false;
 
   LoggedShape& shape_for(const capture::Shape& shape);
@@ -69,6 +70,7 @@ class LaunchLog {
   // How long the launches that have no time yet should take, as far as their shapes have been timed.
   [[nodiscard]] double queued_us() const;
   [[nodiscard]] bool has_launch_outside(Handle stream) const;
+  [[nodiscard]] bool has_launch_waiting_for_host() const;
 
   [[nodiscard]] std::vector<capture::CapturedKernel> captured_kernels() const;
 

@@ -33,6 +33,7 @@ std::string ProcessState::exclusion_of(const capture::CapturedKernel& kernel) co
   const auto matches = [&](const std::string& glob) { return ::fnmatch(glob.c_str(), kernel.symbol.c_str(), 0) == 0; };
   if (is_collective(kernel.library))
     return fmt::format("it is a kernel of {}, which waits for its peers, so it was left alone", kernel.library);
+  if (waits_for_host(kernel.symbol)) return "it waits for the host, so it was left alone";
   if (!kernel.obstacle.empty()) return kernel.obstacle;
   if (settings.max_bytes == 0) return "it was only timed";
   if (!settings.symbol_patterns.empty())
@@ -59,6 +60,7 @@ std::shared_ptr<const KnownFunction> ProcessState::function_for(const LaunchCall
     LoggedKernel& logged = state.log.add_kernel(info.kernel);
     if (logged.shapes.empty()) {
       logged.exclusion = exclusion_of(logged.kernel);
+      logged.waits_for_host = waits_for_host(logged.kernel.symbol);
       state.note_news();
     }
     return state.functions[key] = std::make_shared<const KnownFunction>(KnownFunction{std::move(info), &logged});

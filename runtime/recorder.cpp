@@ -85,6 +85,10 @@ void Recorder::choose(Attempt& attempt) {
 void Recorder::begin(const std::shared_ptr<Attempt>& attempt, const std::function<void()>& find_roots) {
   if (is_taken_.exchange(true)) return;
   const std::string failure = failure_of([&] {
+    // To hold the thread now would spoil the program's own measurement. The launch stays due.
+    const auto is_blocked = [](Guarded& state) { return state.log.has_launch_waiting_for_host(); };
+    if (process_->locked(is_blocked)) process_->flusher.flush_now();
+    if (process_->locked(is_blocked)) return;
     choose(*attempt);
     if (attempt->launches.empty()) return;
     if (!drain(attempt->stream)) throw Error("earlier work on its stream did not end while the program was held");

@@ -38,7 +38,8 @@ void Replay::run_original() {
 
 void Replay::load(const std::string& name, const std::filesystem::path& cubin, const std::string& symbol,
                   const std::map<std::string, std::string>& variables) {
-  Variant variant{.sizes = {shape_->grid, shape_->block, shape_->dynamic_shared_bytes}};
+  Variant variant{.sizes = {shape_->grid, shape_->block, shape_->dynamic_shared_bytes},
+                  .parameters = shape_->parameters};
   driver("cuModuleLoad", &variant.module, cubin.c_str());
   variant.function = function_of(variant.module, symbol);
   for (Buffer& buffer : buffers_) {
@@ -63,6 +64,12 @@ void Replay::load(const std::string& name, const std::filesystem::path& cubin, c
   variants_[name] = std::move(variant);
 }
 
+void Replay::append_parameter(const std::string& name, std::uint32_t value) {
+  std::string& parameters = variants_.at(name).parameters;
+  parameters.resize(round_up(parameters.size(), sizeof value));
+  parameters.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
 void Replay::restore(const Variant& variant, Restore which) {
   if (const Variant* const dirty = std::exchange(last_mismatched_, nullptr)) restore(*dirty, Restore::everything);
   for (std::size_t at = 0; at < buffers_.size(); ++at) {
@@ -79,7 +86,7 @@ DeviceAddress Replay::expected(const Variant& variant, std::size_t buffer) const
 void Replay::launch(const Variant& variant, std::uint32_t shared_padding) const {
   LaunchSizes sizes = variant.sizes;
   sizes.dynamic_shared_bytes += shared_padding;
-  launch_captured(variant.function, *kernel_, *shape_, shape_->parameters, sizes, timer_);
+  launch_captured(variant.function, *kernel_, *shape_, variant.parameters, sizes, timer_);
   textures_.read_surfaces();
 }
 

@@ -28,6 +28,8 @@ class Replay {
             const std::map<std::string, std::string>& variables);
   // From now on, the code is launched with these sizes.
   void reshape(const std::string& name, const LaunchSizes& sizes) { variants_.at(name).sizes = sizes; }
+  // From now on, the code gets this number as one more parameter.
+  void append_parameter(const std::string& name, std::uint32_t value);
   // Runs the code, and returns the buffers that differ from the reference, by their index in `capture::buffers_of`.
   std::map<std::size_t, Difference> check(const std::string& name);
   // The buffers in which the reference differs from what the program's own launch left.
@@ -54,6 +56,7 @@ class Replay {
     Handle module = nullptr;
     Handle function = nullptr;
     LaunchSizes sizes;
+    std::string parameters;
     std::vector<DeviceAddress> addresses;  // of the buffers; 0 for a variable that this module lacks
     std::vector<DeviceAddress> sources;    // what each buffer is restored from before a launch
   };

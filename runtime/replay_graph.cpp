@@ -46,9 +46,10 @@ class GraphReplay {
   }
 
   void copy_or_fill(const capture::GraphStep& step) const {
-    if (!allocations_.holding(step.target) || (step.source != 0 && !allocations_.holding(step.source)))
-      throw Error("it copies memory that is neither the GPU's nor pinned");
-    run_copy_or_fill(step);
+    if (step.source != 0 && !allocations_.holding(step.source))
+      throw Error("it copies from memory that is neither the GPU's nor pinned");
+    // No kernel can see a copy to other memory.
+    if (allocations_.holding(step.target)) run_copy_or_fill(step);
   }
 
   void record(const capture::CapturedKernel& kernel, capture::Shape& shape, const std::string& parameters) {

@@ -2,6 +2,7 @@
 // down. It says "loaded" before it first runs the kernel, and "ok" after. Then it reads requests of tab-separated
 // words, and answers each with a line that starts with "ok" or "error".
 //   load NAME CUBIN SYMBOL [VARIABLE ITS_NAME_THERE]...
+//   reshape NAME BLOCK... GRID... SHARED_BYTES, append NAME PARAMETER
 //   check NAME                  BUFFER WORDS AS_FLOATS AS_DOUBLES for each buffer that differs
 //   confirm original            the same, against the result of the program's own launch
 //   describe BUFFER TYPE        after a check, the members of capture::Mismatch
@@ -38,6 +39,8 @@ std::string answer_to(const std::vector<std::string_view>& request, Replay& repl
     replay.load(name, request.at(2), std::string(request.at(3)), variables);
   } else if (request[0] == "reshape") {
     replay.reshape(name, {{number(5), number(6), number(7)}, {number(2), number(3), number(4)}, number(8)});
+  } else if (request[0] == "append") {
+    replay.append_parameter(name, number(2));
   } else if (request[0] == "count") {
     answer = fmt::format("\t{}", fmt::join(replay.count(name, std::string(request.at(2)), number(3)), "\t"));
   } else if (request[0] == "describe") {

@@ -9,47 +9,20 @@ import argparse
 import json
 import math
 import os
-import re
 import shutil
 import subprocess
 import sys
 import time
-import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from programs import CHECK_FAILED_STATUS, Program, read_manifest
 from rows import PREDICT_COLUMNS, SAME_SPEED, TUNE_COLUMNS, write_rows
 from steps import Json, OutOfTimeError, Runner
 
 UNFINISHED_STATUS = 3
-CHECK_FAILED_STATUS = 113
-
-
-@dataclass(frozen=True)
-class Program:
-    """One table of programs.toml."""
-
-    name: str
-    folder: str
-    run: str
-    build: str = ""
-    check: str = ""
-    prints_results: bool = False
-    sources: Sequence[str] = ()
-
-    def command(self, *, with_check: bool) -> list[str]:
-        """With its check, the program's status tells whether the check passed, and `tune --build` compares that."""
-        if not (with_check and self.check):
-            return ["sh", "-c", self.run]
-        script = f"""output=$({self.run}
-); status=$?
-printf '%s\\n' "$output"
-printf '%s\\n' "$output" | ({self.check}
-) >/dev/null || exit {CHECK_FAILED_STATUS}
-exit $status"""
-        return ["sh", "-c", script]
 
 
 @dataclass(frozen=True)
@@ -78,27 +51,13 @@ class Rows:
     is_finished: bool = False
 
 
-def read_manifest(folder: Path) -> list[Program]:
-    programs = []
-    for name, entry in tomllib.loads((folder / "programs.toml").read_text(encoding="utf-8")).items():
-        if not re.fullmatch(r"\w[\w.+-]*", name) or not isinstance(entry, dict):
-            raise ValueError(f"{name} must be a table whose name can be a file's")
-        program = Program(name, **(entry | {"folder": str(folder / entry.get("folder", name))}))
-        if not all(isinstance(text, str) for text in (program.run, program.build, program.check)):
-            raise ValueError(f"{name}: run, build and check must be strings")
-        if isinstance(program.sources, str) or not Path(program.folder).is_dir():
-            raise ValueError(f"{name}: sources must be a list, and {program.folder} must be a folder")
-        programs.append(program)
-    return programs
-
-
 def row_of(document: Json | None, symbol: str) -> Json:
     """Empty if the command gave no row for the kernel."""
     return next((row for row in (document or {}).get("kernels", []) if row["symbol"] == symbol), {})
 
 
-def kernel_flags(kernels: Sequence[Kernel]) -> list[str]:
-    return [word for kernel in kernels for word in ("--kernel", kernel.symbol)]
+def kernel_flags(symbols: Iterable[str]) -> list[str]:
+    return [word for symbol in symbols for word in ("--kernel", symbol)]
 
 
 def effect_of(speedup: float) -> str:
@@ -124,11 +83,11 @@ def program_check(program: Program, tuning: Json) -> str:
     return "passes" if program.check else "same_checksum" if program.prints_results else "has_none"
 
 
-def tune_cells(row: Json) -> Json:
-    """Empty for a kernel that could not be timed."""
+def tune_cells(row: Json, *, is_tried: bool) -> Json:
+    """Empty for a kernel that could not be timed. A change of --try takes the place of the best one."""
     if row.get("time_us") is None or row["obstacle"]:
         return {}
-    best = row["best"] or row
+    best = row["variants"][0] if is_tried and row["variants"] else row["best"] or row
     interval = best["speedup_interval"] or {}
     patched = row["patched"]
     return {
@@ -171,11 +130,12 @@ class Measurement:
         rows = Rows()
         self._discard_stale_results(commands)
         try:
-            kernels = self._selected_kernels()
+            is_named = self.program.kernels is not None and "predict" not in commands
+            kernels = [] if is_named else self._selected_kernels()
             if kernels and "predict" in commands:
                 rows.predict = self._predict_rows(kernels)
-            if kernels and "tune" in commands:
-                rows.tune = self._tune_rows(kernels)
+            if is_named or (kernels and "tune" in commands):
+                rows.tune = self._tune_rows([it.symbol for it in kernels] or self.program.kernels or ())
         except OutOfTimeError:
             return rows
         # The recorded memory is nearly all of a capture's size, and only a replay needs it.
@@ -220,7 +180,7 @@ class Measurement:
 
     def _predict_rows(self, kernels: Sequence[Kernel]) -> list[Json]:
         # These run outside the program's folder and name no source, so the variants are edits of the captured PTX.
-        search = ("tune", str(self.capture), *kernel_flags(kernels))
+        search = ("tune", str(self.capture), *kernel_flags(it.symbol for it in kernels))
         picks = self._step("pick", *search, "--no-gpu")
         timings = self._step("time-variants", *search, uses_gpu=True)
         rows = []
@@ -291,27 +251,34 @@ class Measurement:
         speedup = 1.0 if change == "none" else self._timed_variant(f"time-pick-{index}", kernel, change).get("speedup")
         return {"picked_change": change, "picked_speedup": speedup}
 
-    def _tune_rows(self, kernels: Sequence[Kernel]) -> list[Json]:
+    def _tune_rows(self, symbols: Sequence[str]) -> list[Json]:
+        """Without symbols, `tune` chooses the kernels."""
         program = self.program
-        search = ["tune", *program.sources, *kernel_flags(kernels)]
+        search = ["tune", *program.sources, *kernel_flags(symbols), *program.tune_flags]
+        has_sources = program.sources or (Path(program.folder) / "compile_commands.json").exists()
         # Compiling the variants into regpress's cache beforehand keeps most of that work out of the GPU's turn.
-        if program.sources or (Path(program.folder) / "compile_commands.json").exists():
+        if has_sources and self.capture.exists():
             self._step("precompile", *search, "--no-gpu", str(self.capture), in_program=True)
         if program.build:
-            search += ["--build", program.build, "--run", *program.command(with_check=True)]
+            search += ["--build", program.build]
+        if program.build or not self.capture.exists():
+            search += ["--run", *program.command(with_check=True)]
         else:
             search.append(str(self.capture))
-        tuning = self._step("tune", *search, uses_gpu=True, in_program=True)
-        check = program_check(program, tuning) if tuning and tuning.get("measured") else None
+        tuning = self._step("tune", *search, uses_gpu=True, in_program=True) or {}
+        check = program_check(program, tuning) if tuning.get("measured") else None
+        rows: dict[str, Json] = {symbol: {} for symbol in symbols}
+        rows |= {row["symbol"]: row for row in tuning.get("kernels", [])}
         return [
             {
                 "program": program.name,
-                "kernel": kernel.symbol,
-                "registers": kernel.prediction["registers"],
+                "kernel": symbol,
+                "registers": row.get("registers"),
+                "share": row.get("share"),
                 "program_check": check,
             }
-            | tune_cells(row_of(tuning, kernel.symbol))
-            for kernel in kernels
+            | tune_cells(row, is_tried="--try" in program.tune_flags)
+            for symbol, row in rows.items()
         ]
 
 
@@ -324,6 +291,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Program]]:
     parser.add_argument("--deadline", type=float, default=math.inf, metavar="SECONDS", help="stop after this long")
     parser.add_argument("--step-limit", type=float, default=300, metavar="SECONDS", help="give up a longer step")
     parser.add_argument("--jobs", type=int, default=max(1, (os.cpu_count() or 1) // 2), help="programs at a time")
+    parser.add_argument("--overlap", action="store_true", help="let programs run while others are replayed")
     parser.add_argument("--min-registers", type=int, default=33, help="skip kernels with fewer registers")
     parser.add_argument("--min-us", type=float, default=50, help="skip kernels whose median launch is shorter")
     options = parser.parse_args()
@@ -347,7 +315,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Program]]:
 
 def main() -> int:
     options, programs = parse_options()
-    runner = Runner(options.regpress, options.step_limit, time.monotonic() + options.deadline)
+    runner = Runner(options.regpress, options.step_limit, time.monotonic() + options.deadline, options.overlap)
     selection = Selection(options.min_registers, options.min_us)
     commands = [options.only] if options.only else ["predict", "tune"]
     output = options.output.resolve()

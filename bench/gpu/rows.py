@@ -1,4 +1,4 @@
-"""The tables that measure.py writes and score.py reads. An empty cell is a figure that is not known."""
+"""The tables that the measuring scripts write, and that score.py reads. An empty cell is not known."""
 
 import csv
 from collections.abc import Iterable, Mapping
@@ -21,7 +21,10 @@ TUNE_COLUMNS = (
     "patched_speedup",
     "patched_class",
     "program_check",
+    "share",
 )
+
+PATCHED_COLUMNS = ("program", "run", "is_tuned_input", "before_us", "after_us")
 
 PREDICT_COLUMNS = (
     "program",
@@ -48,8 +51,21 @@ PREDICT_COLUMNS = (
     "best_speedup",
 )
 
+CAPTURE_COLUMNS = (
+    "program",
+    "same_result",
+    "kernels",
+    "rebuildable_share",
+    "exact_share",
+    "near_share",
+    "megabytes",
+    "obstacle",
+)
+
 # A variant within this factor of the original counts as equally fast, as in `more_occupancy` of `regpress predict`.
 SAME_SPEED = 1.03
+# A patched program counts as slower if it takes this many times as long.
+SLOWER = 1.02
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -58,7 +74,7 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def write_rows(path: Path, columns: Iterable[str], rows: Iterable[Mapping[str, object]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
+    with path.open("w", buffering=1, newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(columns), delimiter="\t", lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)

@@ -20,6 +20,9 @@ EDIT_KNOBS = {
     "a change of inlining": {"inline", "noinline"},
     "a second body for their arguments": {"value"},
     "another block size": {"reshape"},
+    "a second kernel with merged blocks": {"merge"},
+    "a second kernel with split blocks": {"split"},
+    "a second kernel with coarser threads": {"coarsen"},
     "a rewrite": {"recompute", "sink", "park", "select"},
     "a padded or swizzled array": {"pad", "swizzle"},
 }

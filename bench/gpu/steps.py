@@ -26,13 +26,14 @@ class Runner:
     regpress: str
     step_seconds: float
     deadline: float = math.inf  # by time.monotonic(); setting it to 0 stops the running steps
+    overlaps: bool = False  # only the replays take turns then, as regpress itself sees to
     # Two steps on the GPU at once would disturb each other's times.
     gpu: threading.Lock = field(default_factory=threading.Lock)
 
     def step(self, result: Path, arguments: Sequence[str], folder: Path, *, uses_gpu: bool) -> Json | None:
         """The JSON of a command, from the file `result` if that exists. None if the command gave none."""
         if not result.exists():
-            with self.gpu if uses_gpu else contextlib.nullcontext():
+            with self.gpu if uses_gpu and not self.overlaps else contextlib.nullcontext():
                 self._run(result, [self.regpress, arguments[0], "--format", "json", *arguments[1:]], folder)
         document: Json | None = json.loads(result.read_text(encoding="utf-8"))
         return document

@@ -10,7 +10,18 @@
 namespace regpress {
 namespace {
 
-// A symbol has its aliases resolved, so there any other word is a class or an enumeration.
+const SourceFunction* definition_of_kernel(const KernelAnalysis& analysis) {
+  const std::string name = without_scopes(family_name(analysis.row.kernel.name->demangled));
+  for (const Instruction& instruction : analysis.instructions()) {
+    const std::vector<LocationId> frames = analysis.source_frames(instruction);
+    const SourceFunction* const function = frames.empty() ? nullptr : function_at(analysis, frames.back());
+    if (function != nullptr && function->name == name) return function;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
 ParameterKind kind_of_type(std::string_view type, bool is_demangled) {
   if (contains(type, "*") && !contains(type, "<")) return ParameterKind::pointer;
   ParameterKind kind = ParameterKind::signed_integer;
@@ -25,18 +36,6 @@ ParameterKind kind_of_type(std::string_view type, bool is_demangled) {
   }
   return type.empty() ? ParameterKind::unknown : kind;
 }
-
-const SourceFunction* definition_of_kernel(const KernelAnalysis& analysis) {
-  const std::string name = without_scopes(family_name(analysis.row.kernel.name->demangled));
-  for (const Instruction& instruction : analysis.instructions()) {
-    const std::vector<LocationId> frames = analysis.source_frames(instruction);
-    const SourceFunction* const function = frames.empty() ? nullptr : function_at(analysis, frames.back());
-    if (function != nullptr && function->name == name) return function;
-  }
-  return nullptr;
-}
-
-}  // namespace
 
 std::vector<KernelParameter> kernel_parameters(const KernelAnalysis& analysis) {
   const std::vector<Parameter>& layout = analysis.code.parameters;

@@ -16,6 +16,9 @@ struct KernelParameter : Parameter {
   }
 };
 
+// A symbol has its aliases resolved, so there any other word is a class or an enumeration.
+ParameterKind kind_of_type(std::string_view type, bool is_demangled);
+
 std::vector<KernelParameter> kernel_parameters(const KernelAnalysis& analysis);
 
 }  // namespace regpress

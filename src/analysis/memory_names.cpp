@@ -50,6 +50,7 @@ class AccessFinder {
       statement->for_each_part([&](const SyntaxNode& part) {
         const bool is_argument = is_in_callee && part.parent != nullptr && part.parent->kind == "argument_list";
         if (auto access = access_by(part, is_argument)) found.push_back(std::move(*access));
+        if (part.kind == "call_expression" && !is_in_callee) add_hidden_accesses(part, found);
       });
     }
     return found;
@@ -58,6 +59,20 @@ class AccessFinder {
  private:
   [[nodiscard]] const Declaration* declaration_of(const SyntaxNode& name) const {
     return function_ == nullptr || !name ? nullptr : function_->find(name.text, name.first_line());
+  }
+
+  // The call may be of a macro. One from a header is not at hand, but it alone can use a pointer that the body does
+  // not.
+  void add_hidden_accesses(const SyntaxNode& call, std::vector<SourceAccess>& found) const {
+    const SyntaxNode& callee = call["function"];
+    if (function_ == nullptr || callee.kind != "identifier") return;
+    const auto& macros = analysis_->source(frame_)->macros();
+    const auto macro = macros.find(callee.text);
+    for (const Declaration& it : function_->parameters) {
+      const bool is_hidden = macro != macros.end() ? contains_word(macro->second, it.name)
+                                                   : !contains_word(function_->body().text, it.name);
+      if (it.is_pointer && !it.name.empty() && is_hidden) found.push_back({std::string(it.name), &call});
+    }
   }
 
   // Follows local pointers back to a shared array or to a parameter of the kernel.

@@ -1,4 +1,4 @@
-// Device memory on disk: compressed chunks named by a hash of their content, so that snapshots share unchanged ones.
+// Device memory and code on disk: compressed, and named by a hash of the content, so that equal parts are shared.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "base/bytes.hpp"
+#include "base/buffer.hpp"
 
 namespace regpress::capture {
 
@@ -47,5 +47,10 @@ class ChunkWriter {
 
 // Throws unless the chunk matches its hash and fills the destination exactly.
 void read_chunk(const std::filesystem::path& capture, const std::string& name, std::span<char> destination);
+
+// Replaces a file of code/ with a compressed one, and returns that one's name.
+std::string compress_code(const std::filesystem::path& capture, const std::string& name);
+// A file of code/, which may be compressed.
+std::shared_ptr<const Buffer> read_code(const std::filesystem::path& capture, const std::string& name);
 
 }  // namespace regpress::capture

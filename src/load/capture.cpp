@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "capture/chunks.hpp"
+
 namespace regpress {
 
 std::size_t main_shape(const capture::CapturedKernel& kernel) {
@@ -27,7 +29,7 @@ std::string ptx_of(const std::string& folder, const capture::CapturedKernel& ker
 std::optional<Kernel> read_captured(const std::string& folder, const capture::Manifest& manifest,
                                     const capture::CapturedKernel& kernel, NameTable& names) {
   if (kernel.cubin.empty()) return std::nullopt;
-  const auto buffer = Buffer::open(std::filesystem::path(folder) / "code" / kernel.cubin);
+  const auto buffer = capture::read_code(folder, kernel.cubin);
   // `report --run` keeps no folder.
   const Module module{.file = manifest.is_timed_only && !manifest.command.empty() ? manifest.command.front() : folder,
                       .image = Image{.file = folder, .payload = {.buffer = buffer, .stored = buffer->bytes()}}};

@@ -124,9 +124,9 @@ LoadResult read_by_precedence(std::vector<OpenedFile> files, const fs::path& dat
 
   std::vector<OpenedFile> logs = take(files, FileKind::log);
   for (OpenedFile& log : logs) {
-    const auto dropped =
+    const auto erased =
         std::erase_if(log.loaded.kernels, [&](const Kernel& it) { return seen.contains(it.name->symbol); });
-    if (dropped > 0 && log.loaded.kernels.empty()) log.loaded.diagnostics = {};
+    if (erased > 0 && log.loaded.kernels.empty()) log.loaded.diagnostics = {};
   }
   add(logs);
 

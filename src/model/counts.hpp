@@ -36,6 +36,20 @@ inline constexpr std::array site_counters = {
 
 inline constexpr int counted_sector_bytes = 32;
 
+// How a launch used each page of global memory. Pages that lie far apart share an entry.
+struct PageUse {
+  static constexpr std::uint64_t page_bytes = 1 << 20;
+  static constexpr std::uint64_t table_pages = 1 << 16;
+
+  std::vector<std::uint64_t> table;  // the low half counts the bytes written, and the high half is 1 after a read
+
+  [[nodiscard]] bool is_read(std::uint64_t address) const { return entry(address) >> 32U != 0; }
+  [[nodiscard]] std::uint64_t written_bytes(std::uint64_t address) const { return entry(address) & UINT32_MAX; }
+  [[nodiscard]] std::uint64_t entry(std::uint64_t address) const {
+    return table.at(address / page_bytes % table_pages);
+  }
+};
+
 // The main launch of a kernel in a capture.
 struct CapturedLaunch {
   std::string gpu;

@@ -18,8 +18,8 @@ namespace {
 constexpr int max_depth = 300;
 
 const SyntaxNode& no_node() {
-  static const SyntaxNode none;
-  return none;
+  static const SyntaxNode nothing;
+  return nothing;
 }
 
 class TreeConverter : NonCopyable {

@@ -2,6 +2,7 @@
 // without a source, so this has one implementation and is no part of Target.
 #pragma once
 
+#include "model/coarsening.hpp"
 #include "model/counts.hpp"
 #include "target/target.hpp"
 
@@ -45,8 +46,14 @@ void add_ptx_lines(KernelCode& code, Bytes marked_cubin, std::string_view symbol
 // Builds such a cubin for a captured kernel with counts, and adds its lines. Throws if the PTX assembles to other code.
 void add_counted_lines(KernelCode& code, const Kernel& kernel);
 
-// Throws with the reason unless each thread uses only its index in the whole grid, and does not work with the others.
-void require_independent_of_block(std::string_view ptx, std::string_view entry);
+// Throws with the reason unless each thread uses only its index in the whole grid along this axis, and does not work
+// with the others.
+void require_independent_of_block(std::string_view ptx, std::string_view entry, std::size_t axis);
+
+// Throws with the reason unless its blocks can be run in turn or side by side, as the coarsening would.
+void require_independent_blocks(std::string_view ptx, std::string_view entry, const Coarsening& coarsening);
+// Throws if it reads a special register to which the coarsening gives another value.
+void require_no_block_index(std::string_view ptx, std::string_view entry, const Coarsening& coarsening);
 
 struct CacheSizes {
   std::int64_t l1_bytes = 0;
@@ -64,6 +71,8 @@ struct CountingPtx {
 };
 
 CountingPtx counting_ptx(std::string_view ptx, std::string_view entry, CacheSizes caches);
+// PTX that fills the table of `PageUse` in `counters_variable`. Throws if an access cannot be followed.
+std::string page_marking_ptx(std::string_view ptx, std::string_view entry);
 
 // Always true before sm_70, whose encoding is not known.
 bool may_use_textures(Bytes cubin, std::string_view symbol);

@@ -2,6 +2,7 @@
 
 #include "capture/chunks.hpp"
 #include "capture/manifest.hpp"
+#include "commands/capture/finish.hpp"
 #include "commands/report/report.hpp"
 #include "support/places.hpp"
 #include "toolchain/scratch.hpp"
@@ -48,6 +49,40 @@ TEST(Capture, RefusesALaterFormatAndAPathOutOfItsFolder) {
   write_manifest(folder.path(manifest_name), manifest);
   EXPECT_THAT([&] { read_manifest(folder.path(manifest_name)); },
               ThrowsMessage<Error>(HasSubstr("not the name of one of its files")));
+}
+
+TEST(Capture, OnlyThePagesThatALaunchDoesNotReadAreBlanked) {
+  constexpr std::uint64_t page = PageUse::page_bytes;
+  const Scratch folder;
+  std::filesystem::create_directory(folder.path("memory"));
+  ChunkWriter chunks(folder.folder(), UINT64_MAX);
+  // Half a page, and then one that is untouched, read, overwritten, half written, and both read and overwritten.
+  const std::size_t bytes = (5 * page) + (page / 2);
+  Region region{.address = page / 2,
+                .bytes = bytes,
+                .chunks = {chunks.put(std::string(bytes, 'b'))},
+                .result = {chunks.put(std::string(bytes, 'a'))}};
+  constexpr std::uint64_t read = std::uint64_t{1} << 32U;
+  blank_unread_pages(folder.folder(), region, {{0, 0, read, page, page / 2, read + page}}, chunks);
+  const auto last_bytes = [&](const std::string& name) {
+    std::string content(bytes, '?');
+    read_chunk(folder.folder(), name, content);
+    std::string each;
+    for (std::size_t at = (page / 2) - 1; at < bytes; at += page) each += content[at];
+    return each;
+  };
+  EXPECT_EQ(last_bytes(region.chunks.at(0)), std::string({'b', '\0', 'b', '\xff', 'b', 'b'}));
+  EXPECT_EQ(last_bytes(region.result.at(0)), std::string({'a', '\0', 'a', 'a', 'a', 'a'}));
+}
+
+TEST(Capture, CompressedCodeIsReadBackOrRefused) {
+  const Scratch folder;
+  static_cast<void>(folder.write("code/k.cubin", std::string(1000, 'x')));
+  const std::string name = compress_code(folder.folder(), "k.cubin");
+  EXPECT_LT(std::filesystem::file_size(folder.path("code/" + name)), 100);
+  EXPECT_EQ(read_code(folder.folder(), name)->bytes(), std::string(1000, 'x'));
+  std::filesystem::resize_file(folder.path("code/" + name), 12);
+  EXPECT_THAT([&] { read_code(folder.folder(), name); }, ThrowsMessage<Error>(HasSubstr("has changed")));
 }
 
 TEST(Capture, ChunksAreSharedLimitedAndChecked) {

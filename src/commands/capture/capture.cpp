@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "capture/chunks.hpp"
 #include "commands/capture/finish.hpp"
 #include "load/capture.hpp"
 #include "target/gpu_lookup.hpp"
@@ -85,9 +86,25 @@ void require_launches(const Manifest& manifest, const CaptureOptions& options, i
                                        : ". Capturing needs an NVIDIA GPU: there is no capture or replay for AMD's");
 }
 
+// A framework loads over 100 MB of libraries' code, which is kept only for its figures.
+void compress_library_code(const fs::path& folder, Manifest& manifest) {
+  std::set<std::string> in_use = {""};
+  for (const CapturedKernel& kernel : manifest.kernels) {
+    if (!is_left_to_library(kernel)) in_use.insert(kernel.cubin);
+  }
+  for (CapturedKernel& kernel : manifest.kernels) {
+    if (!in_use.contains(kernel.cubin)) kernel.cubin = capture::compress_code(folder, kernel.cubin);
+  }
+}
+
 // Deletes what replaced snapshots and killed processes left, and keeps the program's data from other users.
 void seal(const fs::path& folder, Manifest& manifest) {
   manifest.loaded_binaries.clear();
+  for (CapturedKernel& kernel : manifest.kernels) {
+    for (capture::Shape& shape : kernel.shapes) {
+      for (capture::Region& region : shape.regions) region.result.clear();
+    }
+  }
   std::set<std::string> needed = manifest.chunks();
   for (const CapturedKernel& kernel : manifest.kernels) needed.insert({kernel.cubin, kernel.ptx});
   needed.emplace(capture::manifest_name);
@@ -117,6 +134,10 @@ CaptureReport record(const CaptureOptions& options) {
   manifest.is_timed_only = settings.max_bytes == 0;
   if (!manifest.is_timed_only) attach_ptx(manifest, staging.folder() / "code");
   confirm_launches(staging.folder(), manifest, options);
+  if (options.is_kept && !manifest.is_timed_only) {
+    trim_launches(staging.folder(), manifest, options.progress);
+    compress_library_code(staging.folder(), manifest);
+  }
   seal(staging.folder(), manifest);
   // After the exchange an earlier capture is in the scratch folder, and is deleted with it.
   if (::renameat2(AT_FDCWD, staging.folder().c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) != 0) {

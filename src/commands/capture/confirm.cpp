@@ -1,6 +1,7 @@
 // Replays each recorded launch once, and compares it with the program's own.
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "commands/capture/finish.hpp"
 #include "commands/capture/replayer.hpp"
 #include "target/cuda.hpp"
@@ -18,8 +19,7 @@ void drop_cold_launches(capture::Manifest& manifest, const CaptureOptions& optio
     for (capture::Shape& shape : kernel.shapes) {
       if (shape.recorded_launch == 0) continue;
       const std::uint64_t more = capture::bytes_in(shape.regions);
-      if (options.keeps_cold_kernels && bytes + more <= capture::cold_allowance_bytes &&
-          launches++ < max_cold_launches) {
+      if (options.is_kept && bytes + more <= capture::cold_allowance_bytes && launches++ < max_cold_launches) {
         bytes += more;
       } else {
         shape.drop_recording(capture::cold_obstacle);
@@ -41,29 +41,39 @@ void drop_unused_textures(const std::filesystem::path& folder, capture::Captured
 
 }  // namespace
 
-void confirm_launches(const std::filesystem::path& folder, capture::Manifest& manifest, const CaptureOptions& options) {
-  if (options.kernel_patterns.empty()) drop_cold_launches(manifest, options);
+void replay_each(const std::filesystem::path& folder, const capture::Manifest& manifest, const Progress& progress,
+                 std::string_view task, const std::function<void(std::size_t kernel, std::size_t shape)>& work) {
+  // A worker holds up to four copies of its launch's memory, and a context of its own.
+  constexpr std::uint64_t shared_bytes = std::uint64_t{2} << 30;
+  constexpr std::uint64_t context_bytes = 256 << 20;
   std::vector<std::pair<std::size_t, std::size_t>> launches;
+  std::uint64_t largest = 0;
   for (std::size_t kernel = 0; kernel < manifest.kernels.size(); ++kernel) {
-    drop_unused_textures(folder, manifest.kernels[kernel]);
-    for (std::size_t shape = 0; shape < manifest.kernels[kernel].shapes.size(); ++shape) {
-      if (manifest.kernels[kernel].shapes[shape].recorded_launch > 0) launches.emplace_back(kernel, shape);
+    const std::vector<capture::Shape>& shapes = manifest.kernels[kernel].shapes;
+    for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
+      if (shapes[shape].recorded_launch > 0) launches.emplace_back(kernel, shape);
+      largest = std::max(largest, capture::bytes_in(shapes[shape].regions));
     }
   }
   capture::write_manifest(folder / capture::manifest_name, manifest);
-  for (std::size_t done = 0; done < launches.size(); ++done) {
-    if (options.progress) options.progress("Checking the replays", done, launches.size());
-    capture::Shape& shape = manifest.kernels[launches[done].first].shapes[launches[done].second];
+  const auto workers = std::clamp<std::uint64_t>(shared_bytes / (largest + context_bytes), 1, usable_cores());
+  parallel_for(launches.size(), static_cast<unsigned>(workers), progress, task,
+               [&](std::size_t at) { work(launches[at].first, launches[at].second); });
+}
+
+void confirm_launches(const std::filesystem::path& folder, capture::Manifest& manifest, const CaptureOptions& options) {
+  if (options.kernel_patterns.empty()) drop_cold_launches(manifest, options);
+  for (capture::CapturedKernel& kernel : manifest.kernels) drop_unused_textures(folder, kernel);
+  replay_each(folder, manifest, options.progress, "Checking the replays", [&](std::size_t kernel, std::size_t at) {
+    capture::Shape& shape = manifest.kernels[kernel].shapes[at];
     std::string failure = failure_of([&] {
-      Replayer replayer(folder, manifest, launches[done].first, launches[done].second, {});
-      shape.reproduction = std::max(shape.reproduction, replayer.confirm());
+      shape.reproduction = std::max(shape.reproduction, Replayer(folder, manifest, kernel, at, {}).confirm());
     });
-    for (capture::Region& region : shape.regions) region.result.clear();
-    if (failure.empty()) continue;
+    if (failure.empty()) return;
     if (std::ranges::any_of(shape.regions, &capture::Region::is_partial))
       failure += ". Only part of a memory pool was saved; --whole-allocations saves all of it";
     shape.drop_recording(failure);
-  }
+  });
 }
 
 }  // namespace regpress

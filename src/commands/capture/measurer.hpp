@@ -3,6 +3,7 @@
 
 #include "base/non_copyable.hpp"
 #include "commands/capture/result.hpp"
+#include "model/coarsening.hpp"
 #include "model/kernel.hpp"
 #include "model/reshape.hpp"
 
@@ -15,6 +16,7 @@ struct ReplayCode {
   bool has_own_launch = false;     // it needs the block and the shared memory that its kernel declares
   bool reorders_sums = false;
   std::optional<Reshape> reshape;
+  std::optional<Coarsening> coarsening;
 };
 
 struct Verdict {

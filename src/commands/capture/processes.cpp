@@ -23,9 +23,8 @@ void drop_missing_code(capture::Manifest& manifest, const fs::path& code) {
 // Returns the shapes that the graph is still to record, and unmarks its other steps.
 std::vector<capture::Shape*> wanted_shapes(capture::Manifest& manifest, capture::GraphLaunch& graph,
                                            const CaptureOptions& options) {
-  const bool takes_cold =
-      !options.kernel_patterns.empty() ||
-      (options.keeps_cold_kernels && capture::bytes_in(graph.regions) <= capture::cold_allowance_bytes);
+  const bool takes_cold = !options.kernel_patterns.empty() ||
+                          (options.is_kept && capture::bytes_in(graph.regions) <= capture::cold_allowance_bytes);
   std::vector<capture::Shape*> shapes;
   for (capture::GraphStep& step : graph.steps) {
     if (!step.is_wanted) continue;

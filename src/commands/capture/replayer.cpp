@@ -23,7 +23,8 @@ using std::chrono::milliseconds;
 // Poisoning copies a buffer through the host, so its timeout is this multiple of the kernel's time.
 constexpr double poison_timeout_factor = 3000;
 
-// Two runs of regpress on one machine take turns, or each would time the other's kernels too.
+// Two runs of regpress on one machine take turns, or each would time the other's kernels too. Loading code and
+// memory is left out: it takes long, and keeps the GPU idle.
 Descriptor lock_gpu() {
   const std::string path = std::filesystem::temp_directory_path() / fmt::format("regpress-gpu-{}.lock", ::getuid());
   Descriptor lock(::open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
@@ -53,7 +54,6 @@ std::string renamed_variables(const capture::Shape& shape, Bytes cubin) {
 std::unique_ptr<Worker> start_replay_worker(const Words& arguments, milliseconds run_limit) {
   constexpr int max_attempts = 6;
   for (int attempt = 0; attempt < max_attempts; ++attempt) {
-    const Descriptor lock = lock_gpu();
     auto worker = std::make_unique<Worker>(concatenated({own_part("regpress-replay").string()}, arguments));
     auto greeting = worker->receive(std::chrono::minutes(10));
     while (greeting == "loaded") greeting = worker->receive(run_limit);
@@ -99,7 +99,7 @@ std::vector<std::string> Replayer::send(const std::string& request, double timeo
   const milliseconds timeout = original_us_ == 0 || std::isinf(timeout_factor)
                                    ? std::chrono::minutes(10)
                                    : milliseconds(5000 + std::lround(timeout_factor * original_us_ / 1000));
-  const Descriptor lock = lock_gpu();
+  const Descriptor lock = is_among(before(request, "\t"), "load reshape append confirm") ? Descriptor() : lock_gpu();
   worker_->send(request);
   const auto answer = worker_->receive(timeout);
   if (answer && answer->starts_with("ok")) {
@@ -114,6 +114,8 @@ std::vector<std::string> Replayer::send(const std::string& request, double timeo
 std::string Replayer::load_code(const ReplayCode& code) {
   if (code.kernel == nullptr) return "original";
   if (const auto found = names_.find(code.fingerprint); found != names_.end()) return found->second;
+  if (code.coarsening && code.coarsening->block != extent_of(shape_->block))
+    throw Error("the recorded launch has another block than the one that it is for");
   const Kernel& kernel = *code.kernel;
   std::string name = fmt::format("v{}", names_.size());
   const std::string cubin(unpack(kernel.module->image.value_or(Image{}).payload));
@@ -128,6 +130,11 @@ std::string Replayer::load_code(const ReplayCode& code) {
   if (code.reshape && code.reshape->from == extent_of(shape_->block)) {
     if (const auto grid = code.reshape->grid_for(extent_of(shape_->grid)))
       reshape(shape_->dynamic_shared_bytes, code.reshape->to, *grid);
+  }
+  if (code.coarsening) {
+    reshape(shape_->dynamic_shared_bytes, code.coarsening->new_block(),
+            code.coarsening->new_grid(extent_of(shape_->grid)));
+    send(fmt::format("append\t{}\t{}", name, shape_->grid[0]));
   }
   return names_[code.fingerprint] = name;
 }

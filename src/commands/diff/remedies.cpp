@@ -36,9 +36,9 @@ std::int64_t cost_of_failures(const Row* before, const Row& after, const Policy&
 
 // A fix must not be a regression itself, as one is that buys occupancy with spills. Only a budget of the user's can be
 // worth that, and even then no fix undoes a trade that ended spills.
-bool is_step_back(const ComparedKernel& kernel, const Row& fixed, bool passes) {
+bool is_step_back(const ComparedKernel& kernel, const Row& fixed, bool has_passed) {
   if (!trade_between(*kernel.after, fixed).is_regression()) return false;
-  return !passes || (kernel.before != nullptr && kernel.before->spills());
+  return !has_passed || (kernel.before != nullptr && kernel.before->spills());
 }
 
 }  // namespace

@@ -5,11 +5,13 @@
 #include "base/text.hpp"
 #include "commands/tune/bank_layouts.hpp"
 #include "commands/tune/counterpart.hpp"
+#include "commands/tune/edit/coarsen_edit.hpp"
 #include "commands/tune/edit/guard_edit.hpp"
 #include "commands/tune/edit/patch.hpp"
 #include "commands/tune/edit/source_finder.hpp"
 #include "commands/tune/triton/source.hpp"
 #include "containers/unpack.hpp"
+#include "model/kernel_name.hpp"
 #include "target/cuda.hpp"
 #include "target/occupancy.hpp"
 
@@ -41,26 +43,28 @@ std::string compiled_with(const TranslationUnit& unit, CompileJob job, const Pat
                 });
 }
 
+void prove_coarsening(const TunableKernel& tunable, const KernelSource& source, const Coarsening& coarsening) {
+  const std::vector<Kernel> kernels = build_patched(*tunable.unit, coarsening_probe(source), {"-lineinfo"});
+  const Kernel* const probe = counterpart_of(*tunable.row.kernel.name, kernels);
+  if (probe == nullptr) throw Error("the variant has no kernel of this name");
+  const std::string& symbol = probe->name->symbol;
+  const std::string ptx = ptx_inside(unpack(probe->module->image.value_or(Image{}).payload), symbol).value_or("");
+  require_independent_blocks(ptx, symbol, coarsening);
+  require_no_block_index(ptx, symbol, coarsening);
+}
+
 }  // namespace
+
+const Kernel* launched_kernel(const TunableKernel& tunable, const Change& change, std::span<const Kernel> kernels) {
+  if (!change.coarsening || !tunable.source) return counterpart_of(*tunable.row.kernel.name, kernels);
+  const std::string name = coarse_name(*tunable.source);
+  const auto found = std::ranges::find_if(
+      kernels, [&](const Kernel& it) { return without_scopes(family_name(it.name->demangled)) == name; });
+  return found == kernels.end() ? nullptr : &*found;
+}
 
 bool TranslationUnit::is_touched_by(const Patch& patch) const {
   return std::ranges::any_of(patch.edits, [&](const auto& file) { return dependencies.contains(file.first); });
-}
-
-std::optional<std::int64_t> KnownLaunches::steady_value(const KernelParameter& parameter, std::int64_t start) const {
-  const std::int64_t first = parameter.offset - start;
-  if (!parameter.is_integer() || parameter.bytes < 1 || first + parameter.bytes > std::ssize(steady_bytes))
-    return std::nullopt;
-  std::uint64_t bits = 0;
-  for (std::int64_t at = 0; at < parameter.bytes; ++at) {
-    const std::optional<char> byte = steady_bytes.at(first + at);
-    if (!byte) return std::nullopt;
-    bits |= std::uint64_t{static_cast<std::uint8_t>(*byte)} << (8 * at);
-  }
-  const std::int64_t unused = parameter.kind == ParameterKind::signed_integer ? 64 - (8 * parameter.bytes) : 0;
-  const std::int64_t value = static_cast<std::int64_t>(bits << unused) >> unused;
-  // A larger number is more likely an address or a seed, which another run will not repeat.
-  return value >= INT32_MIN && std::cmp_less_equal(value, UINT32_MAX) ? std::optional(value) : std::nullopt;
 }
 
 bool TunableKernel::is_triton() const { return triton || (ptx && is_from_triton(*ptx)); }
@@ -69,7 +73,7 @@ KernelEdit TunableKernel::edit_for(const Change& change) const {
   if (!source) throw Error("its source was not found");
   std::set<std::string> assumed_values;
   for (const auto& [name, value] : change.values) {
-    if (assumed.values.contains(name) && assumed.values.at(name) == value) assumed_values.insert(name);
+    if (assumed.values.contains(name) && std::to_string(assumed.values.at(name)) == value) assumed_values.insert(name);
   }
   return {.source = &*source,
           .change = change,
@@ -92,8 +96,10 @@ Candidate candidate_from(const TunableKernel& tunable, Kernel kernel, const Chan
   kernel.declared.captured = original.declared.captured;
   if (!kernel.declared.required_threads) kernel.declared.required_threads = original.declared.required_threads;
   Launch launch = tunable.launch;
-  if (change.reshape)
-    launch = {.block = static_cast<int>(volume(change.reshape->to)), .block_shape = change.reshape->to};
+  if (change.reshape || change.coarsening) {
+    const Extent block = change.reshape ? change.reshape->to : change.coarsening.value_or(Coarsening{}).new_block();
+    launch = {.block = static_cast<int>(volume(block)), .block_shape = block};
+  }
   const auto occupancy = occupancy_of(kernel, *tunable.row.gpu, launch);
   Candidate candidate =
       candidate_of({.kernel = std::move(kernel), .gpu = tunable.row.gpu, .occupancy = occupancy}, change);
@@ -150,9 +156,16 @@ Candidate build_from_source(const TunableKernel& tunable, const Change& change) 
   SourceEdits edits = tunable.source ? edits_for(std::array{edit}) : SourceEdits{};
   if (!tunable.source && (needs_source(change) || !compiler_input(change).directives.empty() || change.waves_per_eu))
     throw Error("its definition was not found");
+  if (change.coarsening && tunable.source) prove_coarsening(tunable, *tunable.source, *change.coarsening);
   const std::vector<Kernel> kernels = build_patched(unit, edits.patch, compiler_input(change).flags);
-  const Kernel* const own = counterpart_of(*tunable.row.kernel.name, kernels);
-  if (own == nullptr) throw Error("the variant has no kernel of this name");
+  const Kernel* const own = launched_kernel(tunable, change, kernels);
+  const Kernel* const plain = counterpart_of(*tunable.row.kernel.name, kernels);
+  if (own == nullptr || plain == nullptr) throw Error("the variant has no kernel of this name");
+  const auto max_block = [&](const Kernel& it) {
+    return occupancy_of(it, *tunable.row.gpu, {}).value_or(Occupancy{}).max_block;
+  };
+  if (plain != own && max_block(*plain) < max_block(tunable.row.kernel))
+    throw Error("the kernel for its other launches would lose its largest block");
   const std::vector<std::string> code_hashes = structural_hashes(kernels);
   Candidate candidate = candidate_from(tunable, *own, change);
   candidate.variant.is_from_source = true;
@@ -161,7 +174,7 @@ Candidate build_from_source(const TunableKernel& tunable, const Change& change) 
   candidate.code_hash = code_hashes[static_cast<std::size_t>(own - kernels.data())];
   for (std::size_t at = 0; at < unit.kernels.size(); ++at) {
     const Kernel* const now = counterpart_of(*unit.kernels[at].name, kernels);
-    if (now != own &&
+    if (now != plain &&
         (now == nullptr || code_hashes[static_cast<std::size_t>(now - kernels.data())] != unit.code_hashes[at]))
       candidate.side_effects.push_back(unit.kernels[at].name->demangled);
   }

@@ -46,9 +46,8 @@ struct KnownLaunches {
   Extent main_grid{};  // of the shape with the most time
   // The parameters of a recorded launch, with each byte that another launch has otherwise left empty.
   std::vector<std::optional<char>> steady_bytes;
-
-  // Empty unless it is an integer that all launches pass alike. `start` is the offset of the first parameter.
-  [[nodiscard]] std::optional<std::int64_t> steady_value(const KernelParameter& parameter, std::int64_t start) const;
+  // The small variables of its module, by name, as the recorded launches found them.
+  std::map<std::string, std::vector<std::optional<char>>> variables;
 };
 
 struct TritonSource;
@@ -102,7 +101,12 @@ struct Candidate {
   bool reorders_sums = false;
 
   [[nodiscard]] ReplayCode code() const {
-    return {is_original ? nullptr : &variant.row.kernel, fingerprint, is_from_triton, reorders_sums, change.reshape};
+    return {is_original ? nullptr : &variant.row.kernel,
+            fingerprint,
+            is_from_triton,
+            reorders_sums,
+            change.reshape,
+            change.coarsening};
   }
   [[nodiscard]] bool is_legal() const { return legality.objection.empty(); }
 };
@@ -110,6 +114,9 @@ struct Candidate {
 Candidate candidate_of(const Row& row, const Change& change);
 // `kernel` is from another build, and is given the original's launch.
 Candidate candidate_from(const TunableKernel& tunable, Kernel kernel, const Change& change);
+
+// The kernel that the change launches, among those of a build with its edits; null if there is none.
+const Kernel* launched_kernel(const TunableKernel& tunable, const Change& change, std::span<const Kernel> kernels);
 
 // Each throws with the compiler's message.
 Candidate build_variant(const TunableKernel& tunable, const Change& change, bool from_source);

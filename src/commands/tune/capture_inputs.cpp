@@ -1,6 +1,7 @@
 #include <algorithm>
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "capture/chunks.hpp"
 #include "commands/capture/replayer.hpp"
 #include "commands/report/views.hpp"
 #include "commands/tune/edit/launch_sites.hpp"
@@ -59,8 +60,23 @@ void keep_steady_bytes(std::vector<std::optional<char>>& steady, const capture::
   }
 }
 
+void keep_steady_variables(KnownLaunches& launches, const std::string& folder, const capture::Shape& shape) {
+  constexpr std::uint64_t most_bytes = 4096;
+  for (const capture::Region& region : shape.regions) {
+    if (region.name.empty() || region.bytes > most_bytes || region.chunks.size() != 1) continue;
+    std::string bytes(region.bytes, '\0');
+    // A variable that cannot be read is only not specialised.
+    if (!failure_of([&] { capture::read_chunk(folder, region.chunks.front(), bytes); }).empty()) continue;
+    auto& steady =
+        launches.variables.try_emplace(without_scopes(demangle(region.name)), bytes.begin(), bytes.end()).first->second;
+    for (std::size_t at = 0; at < steady.size(); ++at) {
+      if (at >= bytes.size() || steady[at] != bytes[at]) steady[at].reset();
+    }
+  }
+}
+
 // One definition may be several kernels of a capture: one for each file that has a copy.
-KnownLaunches launches_of(const KernelName& name, const capture::Manifest& manifest) {
+KnownLaunches launches_of(const KernelName& name, const std::string& folder, const capture::Manifest& manifest) {
   KnownLaunches launches{.is_captured = true, .is_complete = manifest.is_complete != false && manifest.errors.empty()};
   std::set<Extent> blocks;
   std::set<Extent> grids;
@@ -72,6 +88,7 @@ KnownLaunches launches_of(const KernelName& name, const capture::Manifest& manif
       grids.insert(extent_of(shape.grid));
       if (shape.recorded_launch > 0) {
         keep_steady_bytes(launches.steady_bytes, shape, !most_us);
+        keep_steady_variables(launches, folder, shape);
         if (shape.total_us.value_or(0) > most_us) launches.main_grid = extent_of(shape.grid);
         most_us = std::max(most_us.value_or(0), shape.total_us.value_or(0));
       }
@@ -162,7 +179,7 @@ TuningSession open_capture(const std::string& folder, const capture::Manifest& m
     const CapturedKernel& captured = manifest.kernels[search.manifest_index];
     const Row& row = search.result.original.row;
     TunableKernel tunable{.row = row,
-                          .launches = launches_of(*row.kernel.name, manifest),
+                          .launches = launches_of(*row.kernel.name, folder, manifest),
                           .compiler = session.input.compiler,
                           .assumed = options.assumed,
                           .macro_values = options.parameters};

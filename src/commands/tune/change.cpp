@@ -32,6 +32,7 @@ Change parse_change(std::string_view text, const std::string& file) {
 }
 
 std::string axes_text(const Extent& block) {
+  if (block[2] > 1) return fmt::to_string(fmt::join(block, "x"));
   return block[1] == 1 ? std::to_string(block[0]) : fmt::format("{}x{}", block[0], block[1]);
 }
 
@@ -56,7 +57,8 @@ Change combined(Change first, const Change& second) {
   for (const auto& [loop, factor] : second.unroll) first.unroll[loop] = factor;
   for (const auto& [callee, is_inlined] : second.inlining) first.inlining[callee] = is_inlined;
   for (const auto& [array, layout] : second.layouts) first.layouts[array] = layout;
-  if (second.reshape) first.reshape = second.reshape;
+  if (second.reshape || second.coarsening)
+    std::tie(first.reshape, first.coarsening) = std::tie(second.reshape, second.coarsening);
   for (const auto& [name, value] : second.values) first.values[name] = value;
   for (const auto& [name, value] : second.keywords) first.keywords[name] = value;
   for (const auto& [name, value] : second.macros) first.macros[name] = value;
@@ -67,7 +69,7 @@ Change combined(Change first, const Change& second) {
 bool needs_source(const Change& change) {
   return !change.unroll.empty() || !change.inlining.empty() || !change.macros.empty() || change.restrict_pointers ||
          !change.grid_constants.empty() || !change.layouts.empty() || !change.rewrites.empty() ||
-         !change.values.empty() || change.reshape;
+         !change.values.empty() || change.reshape || change.coarsening;
 }
 
 CompilerInput compiler_input(const Change& change) {

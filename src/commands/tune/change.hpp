@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/extent.hpp"
+#include "model/coarsening.hpp"
 #include "model/reshape.hpp"
 #include "model/source_location.hpp"
 #include "target/tuning.hpp"
@@ -33,8 +34,9 @@ struct Change {
   std::map<SourceLocation, int> unroll;     // the factor, or unroll_fully
   std::map<SourceLocation, bool> inlining;  // of the function that is defined there
   bool restrict_pointers = false;
-  std::map<std::string, std::int64_t> values;  // of parameters, and of the axes of gridDim
+  std::map<std::string, std::string> values;  // the literal for each name, such as "p.width"
   std::optional<Reshape> reshape;
+  std::optional<Coarsening> coarsening;
   std::set<std::string> grid_constants;  // the names of parameters
   std::map<std::string, int> layouts;    // by shared array: the elements that pad each row, or swizzled
   std::set<Rewrite> rewrites;

@@ -46,6 +46,16 @@ int KnobTerm::number(std::string_view digits, int min, int max) const {
 
 SourceLocation KnobTerm::location() const { return {file, number(after(name(), "@").value_or(""), 1, INT32_MAX)}; }
 
+Extent KnobTerm::block(std::string_view written, int most_threads) const {
+  const auto axes = split(written, 'x');
+  if (axes.size() > 3) throw Error("'{}' takes blocks of up to three axes", text);
+  Extent extent = {1, 1, 1};
+  std::ranges::transform(axes, extent.begin(), [&](std::string_view it) { return number(it, 1, most_threads); });
+  if (volume(extent) > most_threads)
+    throw Error("'{}': a block of {} has over {} threads", text, written, most_threads);
+  return extent;
+}
+
 Knob number_knob(std::string_view name, std::optional<int> Change::* member, int min, int max, Knob knob) {
   knob.parse = [=](const KnobTerm& term, Change& change) {
     if (term.name() == name) change.*member = term.number(term.value(), min, max);

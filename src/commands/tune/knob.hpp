@@ -22,6 +22,7 @@ struct KnobTerm {
   // Each throws with a message for the user.
   [[nodiscard]] int number(std::string_view digits, int min, int max) const;
   [[nodiscard]] SourceLocation location() const;
+  [[nodiscard]] Extent block(std::string_view written, int most_threads) const;
 };
 
 enum class KnobKind : std::uint8_t { budget, flag, source };

@@ -9,6 +9,7 @@
 #include "commands/tune/edit/guard_edit.hpp"
 #include "commands/tune/edit/layout_edit.hpp"
 #include "commands/tune/knob.hpp"
+#include "commands/tune/steady_values.hpp"
 #include "commands/tune/triton/source.hpp"
 #include "containers/unpack.hpp"
 
@@ -49,11 +50,10 @@ void check_assumptions(Legality& legality, const TunableKernel& tunable, const C
                            why_no_pointer_guard(*edit.source));
   }
   for (const std::string& name : edit.assumed_values) {
-    const std::int64_t value = change.values.at(name);
+    const std::string& value = change.values.at(name);
     promise(legality, launches, EditClass::loud, fmt::format("every launch has {} = {}", name, value));
-    const auto parameter = std::ranges::find(edit.source->parameters, name, &KernelParameter::name);
-    if (launches.is_captured && (parameter == edit.source->parameters.end() ||
-                                 launches.steady_value(*parameter, edit.source->parameters.front().offset) != value))
+    const auto shows_it = [&](const SteadyValue& it) { return it.name == name && it.literal == value; };
+    if (launches.is_captured && std::ranges::none_of(steady_values(*edit.source, launches), shows_it))
       reject(legality, fmt::format("the capture does not show {} = {} in every launch", name, value));
   }
   if (!change.exact_block || !edit.assumes_block) return;
@@ -117,13 +117,17 @@ Legality legality_of(const Candidate& candidate, const TunableKernel& tunable) {
   const Occupancy after = variant.row.occupancy.value_or(Occupancy{});
   Legality legality;
   if (tunable.source && !variant.is_from_source) reject(legality, tunable.obstacle_to(candidate.change));
-  if (after.max_block < before.max_block) check_narrower_block(legality, launches, after.max_block);
+  // A coarse kernel gets only the block that it was made for.
+  if (after.max_block < before.max_block && !candidate.change.coarsening)
+    check_narrower_block(legality, launches, after.max_block);
   if (variant.row.kernel.shared_bytes > tunable.row.kernel.shared_bytes) {
     promise(legality, launches, EditClass::loud, "no launch asks for dynamic shared memory");
     if (launches.has_dynamic_shared) reject(legality, "it takes shared memory that a launch asks for");
   }
   if (candidate.change.reshape && !is_consistent(candidate.change, tunable))
     reject(legality, "the kernel's bounds do not allow the new block");
+  if (candidate.change.coarsening && !is_consistent(candidate.change, tunable))
+    reject(legality, "a coarse kernel does not go with its other knobs");
   if (!candidate.change.layouts.empty()) check_layouts(legality, tunable, candidate);
   if (launches.is_cooperative && after.blocks < before.blocks)
     reject(legality, "fewer of its blocks would be resident, and a cooperative launch needs them all");

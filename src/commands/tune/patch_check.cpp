@@ -127,15 +127,16 @@ class PatchChecker {
     const std::vector<std::string> code_hashes = structural_hashes(patched);
     for (std::size_t at = 0; at < unit.kernels.size(); ++at) {
       const Kernel& old = unit.kernels[at];
-      const Kernel* const now = counterpart_of(*old.name, patched);
-      if (now == nullptr) throw Error("{} would be gone", name_of(old));
-      const std::string& code_hash = code_hashes[static_cast<std::size_t>(now - patched.data())];
       const auto tuned = std::ranges::find_if(kernels_, [&](const KernelSearch* it) {
         const TunableKernel& tunable = it->variants->tunable;
         return tunable.unit.get() == &unit && tunable.source && tunable.source->name == old.name->demangled;
       });
       const auto place = static_cast<std::size_t>(tuned - kernels_.begin());
       const Candidate* const offer = tuned == kernels_.end() ? nullptr : selection_[place];
+      const Kernel* const now = offer == nullptr ? counterpart_of(*old.name, patched)
+                                                 : launched_kernel((*tuned)->variants->tunable, offer->change, patched);
+      if (now == nullptr) throw Error("{} would be gone", name_of(old));
+      const std::string& code_hash = code_hashes[static_cast<std::size_t>(now - patched.data())];
       if (offer != nullptr && code_hash == offer->code_hash) {
         result_.results[place] = *offer;
       } else if (code_hash == unit.code_hashes[at] && offer == nullptr) {

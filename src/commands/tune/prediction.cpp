@@ -61,7 +61,8 @@ Workload workload_for(Workload workload, const TunableKernel& tunable, const Can
 std::optional<TimeEstimate> predicted_time(const TunableKernel& tunable, const Candidate& candidate,
                                            const Workload& workload, bool uses_counts) try {
   const Row& row = candidate.variant.row;
-  if (!row.occupancy || row.fails() || candidate.change.reshape || !candidate.change.keywords.empty())
+  if (!row.occupancy || row.fails() || candidate.change.reshape || candidate.change.coarsening ||
+      !candidate.change.keywords.empty())
     return std::nullopt;
   KernelCode code = std::move(code_of({&row.kernel, 1}).front());
   if (uses_counts && candidate.is_original) add_counted_lines(code, row.kernel);

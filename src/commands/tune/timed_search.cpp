@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "commands/tune/goals.hpp"
 
 namespace regpress {
@@ -55,10 +56,21 @@ void request_neighbours(VariantSet& variants, const std::vector<Candidate*>& ran
          return needs_source(it.change) && is_one_knob && it.variant.speedup_or_zero() > 0.98;
        }))
     knobs.push_back(it->change);
+  // A coarse kernel may be fast only with other knobs, such as the constants that let its rounds overlap.
+  for (const Candidate* const it : best_of(ranked, 1, [](const Candidate& any) {
+         return any.change.coarsening && any.variant.speedup_or_zero() > 0.98;
+       }))
+    knobs.push_back({.coarsening = it->change.coarsening});
   if (variants.tunable.launches.only_block) knobs.push_back({.exact_block = variants.tunable.launches.only_block});
   std::vector<const Candidate*> bases = best_budgets(ranked);
   const Candidate& leader = *ranked.front();
   bases.push_back(&leader);
+  // A coarse kernel takes over the loops and values of the best plain one, whose budget does not suit it.
+  if (leader.change.coarsening) {
+    const auto others =
+        best_of(ranked, 1, [](const Candidate& it) { return !it.change.coarsening && !it.change.reshape; });
+    knobs.push_back({.unroll = others.front()->change.unroll, .values = others.front()->change.values});
+  }
   for (const Candidate* const base : bases) {
     for (const Change& knob : knobs) request_near(variants, combined(base->change, knob), *base);
   }
@@ -68,6 +80,12 @@ void request_neighbours(VariantSet& variants, const std::vector<Candidate*>& ran
       request_near(variants, combined(leader.change, {.unroll = {{loop, other}}}), leader);
   }
   if (leader.is_original || (!needs_source(leader.change) && !leader.change.exact_block)) return;
+  // A new block has budgets of its own. The loosest one matters most.
+  if (const Change& it = leader.change; it.reshape || it.coarsening) {
+    const auto threads = static_cast<int>(volume(it.reshape ? it.reshape->to : it.coarsening->new_block()));
+    const int bound = it.reshape ? std::max(threads, variants.tunable.block()) : threads;
+    request_near(variants, combined(it, {.max_threads = bound, .min_blocks = 1}), leader);
+  }
   for (const Change& budget : proposed_changes(variants.tunable, {KnobKind::budget})) {
     if (budget.min_blocks && budget.max_threads == variants.tunable.launches.largest_block && !budget.shared_spills)
       request_near(variants, combined(leader.change, budget), leader);
@@ -121,9 +139,11 @@ void request_flags(VariantSet& variants, const std::vector<Candidate*>& ranked) 
 
 // The user gets a source edit, so the leaders that came from PTX are compiled again from the source.
 void request_from_source(VariantSet& variants, const std::vector<Candidate*>& ranked) {
-  for (const auto& leaders : {ranked, without_flags(ranked)}) {
+  std::vector<Candidate*> without_values = without_flags(ranked);
+  std::erase_if(without_values, [](const Candidate* it) { return !it->change.values.empty(); });
+  for (const auto& [leaders, count] : {std::pair(ranked, 2), {without_flags(ranked), 3}, {without_values, 1}}) {
     for (const Candidate* const it :
-         best_of(leaders, 3, [](const Candidate& any) { return any.variant.speedup_or_zero() > min_gain; })) {
+         best_of(leaders, count, [](const Candidate& any) { return any.variant.speedup_or_zero() > min_gain; })) {
       if (!it->variant.is_from_source) variants.request(it->change, true);
     }
   }
@@ -144,6 +164,41 @@ std::vector<const Candidate*> finalists(const VariantSet& variants, std::vector<
   return {ranked.begin(), ranked.end()};
 }
 
+// The registers that a budget leaves, as a share of the kernel's own.
+double tightness_of(const Change& change, const TunableKernel& tunable) {
+  const auto steps = budget_steps(tunable, change.max_threads.value_or(tunable.block()));
+  const auto step = std::ranges::find(steps, change.min_blocks, &BudgetStep::min_blocks);
+  const int own = std::max(1, tunable.row.kernel.registers.value_or(1));
+  return static_cast<double>(change.register_cap.value_or(step == steps.end() ? own : step->registers)) / own;
+}
+
+// Tighter budgets wait until the looser ones are timed.
+constexpr double first_tightness = 0.7;
+
+void request_budgets(VariantSet& variants, double least_tightness) {
+  const TunableKernel& tunable = variants.tunable;
+  const bool has_ptx = tunable.ptx != nullptr;
+  for (const Change& change : proposed_changes(tunable, {KnobKind::budget})) {
+    if (tightness_of(change, tunable) < least_tightness) continue;
+    if (has_ptx && change.flags.empty()) variants.request(change, false);
+    // nvcc's front end sees launch bounds too, and writes other PTX for them.
+    const bool is_own_block = change.max_threads == tunable.launches.largest_block ||
+                              (change.max_threads && change.max_threads == tunable.row.kernel.declared.max_threads);
+    if (!has_ptx || !change.flags.empty() || (tunable.source && is_own_block && !change.shared_spills))
+      variants.request(change, true);
+  }
+}
+
+// Once every budget that spills is slower, a tighter one will be too.
+bool spills_only_hurt(const VariantSet& variants) {
+  double best = 0;
+  for (const Candidate& it : variants.candidates) {
+    if (it.variant.row.kernel.stack_bytes > variants.tunable.row.kernel.stack_bytes && !needs_source(it.change))
+      best = std::max(best, it.variant.speedup_or_zero());
+  }
+  return best > 0 && best < 1;
+}
+
 // Returns the timed candidates, fastest first.
 std::vector<Candidate*> climb(VariantSet& variants, Benchmark& benchmark, const SearchOptions& options) {
   std::vector<Candidate*> ranked = time_all(variants, benchmark, options.deadline);
@@ -159,6 +214,7 @@ std::vector<Candidate*> climb(VariantSet& variants, Benchmark& benchmark, const 
     if (leaders.front()->variant.speedup_or_zero() < 1.02 * lead) break;
     lead = leaders.front()->variant.speedup_or_zero();
     request_neighbours(variants, leaders);
+    if (pass == 0 && !spills_only_hurt(variants)) request_budgets(variants, 0);
     if (pass == 0) request_unrolling_with_registers(variants);
     // An edit that reaches other kernels may have to give way to one that does not.
     if (std::erase_if(leaders, [](const Candidate* it) { return !it->side_effects.empty(); }) > 0)
@@ -178,6 +234,53 @@ std::vector<Candidate*> climb(VariantSet& variants, Benchmark& benchmark, const 
   VariantSet::compile_requested(std::array{&variants}, options.threads, options.progress, {.is_binding = false});
   if (variants.candidates.size() > known) ranked = time_all(variants, benchmark, {.is_binding = false});
   return ranked;
+}
+
+// The same change for a value that the recorded launch lacks, so that a replay runs the body behind the guard.
+Change with_other_value(Change change) {
+  std::string& literal = change.values.begin()->second;
+  const auto integer = parse_integer<std::int64_t>(literal);
+  literal = integer ? std::to_string(*integer == 1 ? 0 : *integer - 1) : literal == "0.75f" ? "0.25f" : "0.75f";
+  return change;
+}
+
+// Both bodies share one count of registers, so a specialised one can slow the launches that have other values. Only the
+// first few are checked, and the others are dropped.
+void drop_those_that_slow_other_values(std::vector<const Candidate*>& ranked, VariantSet& variants,
+                                       Benchmark& benchmark, unsigned threads) {
+  constexpr std::size_t most_checked = 4;
+  constexpr double least_speedup = 0.985;
+  const auto is_guarded = [&](const Candidate* it) {
+    return !it->change.values.empty() && variants.tunable.assumed.values.empty();
+  };
+  std::vector<const Candidate*> checked;
+  for (const bool has_flags : {false, true}) {
+    for (const Candidate* const it : ranked) {
+      if (is_guarded(it) && needs_flags(it->change) == has_flags && checked.size() < most_checked + (has_flags ? 1 : 0))
+        checked.push_back(it);
+    }
+  }
+  std::vector<std::optional<Candidate>> others(checked.size());
+  parallel_for(checked.size(), threads, [&](std::size_t at) {
+    failure_of([&] { others[at] = build_from_source(variants.tunable, with_other_value(checked[at]->change)); });
+  });
+  std::set<const Candidate*> harmless;
+  for (std::size_t at = 0; at < checked.size(); ++at) {
+    const std::optional<Candidate>& other = others[at];
+    Measurer& measurer = benchmark.measurer(0);
+    const auto timing = other && measurer.verify(other->code()).allows_timing()
+                            ? time_in_pairs(variants.candidates.front(), *other, measurer)
+                            : std::nullopt;
+    if (timing && timing->speedup.value >= least_speedup) {
+      harmless.insert(checked[at]);
+    } else {
+      std::ranges::find(variants.candidates, checked[at]->fingerprint, &Candidate::fingerprint)->variant.remark =
+          timing
+              ? fmt::format("it slows launches with other values by {:.0f}%", 100 * ((1 / timing->speedup.value) - 1))
+              : "its body for other values does not give the same output";
+    }
+  }
+  std::erase_if(ranked, [&](const Candidate* it) { return is_guarded(it) && !harmless.contains(it); });
 }
 
 }  // namespace
@@ -217,18 +320,11 @@ void Benchmark::Evaluation::record_in(Variant& variant) const {
   variant.speedup = speedup;
 }
 
-void request_single_knobs(VariantSet& variants) {
+void request_single_knobs(VariantSet& variants, bool defers_tight_budgets) {
   const TunableKernel& tunable = variants.tunable;
   const bool has_ptx = tunable.ptx != nullptr;
   if (has_ptx) variants.request({}, false);
-  for (const Change& change : proposed_changes(tunable, {KnobKind::budget})) {
-    if (has_ptx && change.flags.empty()) variants.request(change, false);
-    // nvcc's front end sees launch bounds too, and writes other PTX for them.
-    const bool is_own_block = change.max_threads == variants.tunable.launches.largest_block ||
-                              (change.max_threads && change.max_threads == tunable.row.kernel.declared.max_threads);
-    if (!has_ptx || !change.flags.empty() || (tunable.source && is_own_block && !change.shared_spills))
-      variants.request(change, true);
-  }
+  request_budgets(variants, defers_tight_budgets ? first_tightness : 0);
   for (const Change& change : proposed_changes(tunable, {KnobKind::flag})) variants.request(change, !has_ptx);
   for (const Change& change : proposed_changes(tunable, {KnobKind::source})) {
     if (tunable.unit || !needs_source(change)) variants.request(change);
@@ -252,9 +348,10 @@ TimedChoice search_by_timing(Goal goal, VariantSet& variants, Benchmark& benchma
     // Any other goal counts even where it costs time.
     return is_fastest ? it.objection.empty() : it.speedup.samples > 0;
   };
-  result.choice =
-      choose(is_fastest ? finalists(variants, climb(variants, benchmark, options)) : ranked_successes(goal, variants),
-             is_confirmed);
+  std::vector<const Candidate*> ranked =
+      is_fastest ? finalists(variants, climb(variants, benchmark, options)) : ranked_successes(goal, variants);
+  if (is_fastest) drop_those_that_slow_other_values(ranked, variants, benchmark, options.threads);
+  result.choice = choose(ranked, is_confirmed);
   return result;
 }
 

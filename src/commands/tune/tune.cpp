@@ -26,7 +26,8 @@ void request_all_knobs(VariantSet& variants) {
 }
 
 // The changes of --try take the place of the search's own.
-SearchOptions start_search(const TuningSession& session, const TuneOptions& options, void (&request)(VariantSet&)) {
+SearchOptions start_search(const TuningSession& session, const TuneOptions& options,
+                           const std::function<void(VariantSet&)>& request) {
   for (VariantSet* const variants : session.variant_sets()) {
     if (options.changes.empty()) request(*variants);
     for (const std::string& text : options.changes) variants->request_named(text);
@@ -97,7 +98,9 @@ TuningSession tune_capture(const std::string& folder, const TuneOptions& options
   const capture::Manifest manifest = capture::read_manifest(std::filesystem::path(folder) / capture::manifest_name);
   TuningSession session = open_capture(folder, manifest, options);
   TuneReport& report = session.report;
-  const SearchOptions search = start_search(session, options, request_single_knobs);
+  const SearchOptions search = start_search(session, options, [&](VariantSet& it) {
+    request_single_knobs(it, report.is_measured && options.goal.value_or(Goal::fastest) == Goal::fastest);
+  });
   const Interruptible interruptible;
   // With another value of a macro, a kernel may leave out some of its work.
   const auto defines_macro = [](const std::string& text) { return !parse_change(text, "").macros.empty(); };
@@ -133,9 +136,9 @@ TuningSession tune_program(TuneOptions options) {
   if (trial && trial->database()) options.query.compile_commands = trial->database();
   const Scratch scratch;
   capture::Settings& settings = options.capture.settings;
-  options.capture.keeps_cold_kernels = !options.capture.folder.empty();
+  options.capture.is_kept = !options.capture.folder.empty();
   settings.least_share =
-      options.capture.keeps_cold_kernels ? std::min(settings.least_share, options.least_share) : options.least_share;
+      options.capture.is_kept ? std::min(settings.least_share, options.least_share) : options.least_share;
   if (options.capture.folder.empty()) options.capture.folder = scratch.path("capture");
   options.capture.kernel_patterns = options.query.kernel_patterns;
   const CaptureReport captured = capture_program(options.capture);

@@ -112,12 +112,14 @@ void VariantSet::compile_requested(std::span<VariantSet* const> sets, unsigned t
   for (VariantSet* const variants : sets) {
     for (Request& request : std::exchange(variants->pending_, {})) tasks.push_back({variants, std::move(request)});
   }
-  // Longest job first: a source compiles more slowly than PTX. Under a deadline, those go first that gain most often.
+  // Longest job first: a source compiles more slowly than PTX. Under a deadline, those go first that cost
+  // least and gain most often.
   std::ranges::stable_partition(tasks, [](const Task& task) { return task.request.from_source; });
   if (deadline.time)
     std::ranges::stable_sort(tasks, {}, [](const Task& task) {
       const Change& change = task.request.change;
-      return std::pair(needs_flags(change) || change.shared_spills, change.values.empty());
+      return std::tuple(task.request.from_source, needs_flags(change) || change.shared_spills, change.values.empty(),
+                        !change.reshape && !change.coarsening);
     });
   parallel_for(tasks.size(), threads, progress, "Compiling variants", [&](std::size_t at) {
     Task& task = tasks[at];

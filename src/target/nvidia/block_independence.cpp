@@ -1,5 +1,6 @@
-// Proves from PTX that a kernel cannot tell how its threads are divided into blocks. The special registers are followed
-// through the code as polynomials, and only tid + ctaid * ntid and ntid * nctaid may reach any other instruction.
+// Proves from PTX that a kernel cannot tell how its threads are divided into blocks. For a reshaping, the special
+// registers are followed through the code as polynomials, and only tid + ctaid * ntid and ntid * nctaid may reach any
+// other instruction.
 #include <algorithm>
 #include <map>
 
@@ -21,13 +22,11 @@ struct ShapeTerms {
 
   bool operator==(const ShapeTerms&) const = default;
 
-  void drop_invariants() {
-    for (const char axis : {'x', 'y'}) {
-      const auto thread = std::ranges::find(terms, fmt::format("%tid.{}", axis));
-      const auto block = std::ranges::find(terms, fmt::format("%ctaid.{0}*%ntid.{0}", axis));
-      if (thread != terms.end() && block != terms.end()) *thread = *block = "";
-      std::ranges::replace(terms, fmt::format("%nctaid.{0}*%ntid.{0}", axis), std::string());
-    }
+  void drop_invariants(char axis) {
+    const auto thread = std::ranges::find(terms, fmt::format("%tid.{}", axis));
+    const auto block = std::ranges::find(terms, fmt::format("%ctaid.{0}*%ntid.{0}", axis));
+    if (thread != terms.end() && block != terms.end()) *thread = *block = "";
+    std::ranges::replace(terms, fmt::format("%nctaid.{0}*%ntid.{0}", axis), std::string());
     has_rest |= std::erase(terms, "") > 0;
     std::ranges::sort(terms);
   }
@@ -40,22 +39,37 @@ std::vector<std::string_view> registers_in(std::string_view operands) {
   return names;
 }
 
-void require_solitary(const PtxInstruction& it) {
+// With whole warps kept as they are, their threads may work together.
+void require_solitary(const PtxInstruction& it, bool keeps_warps) {
   const std::string_view name = before(it.opcode, ".");
-  if (is_among(name,
-               "bar barrier mbarrier shfl vote match redux activemask elect wmma mma wgmma ldmatrix stmatrix "
-               "movmatrix tcgen05 setmaxnreg cp") ||
-      contains(it.opcode, ".shared") || contains(it.opcode, ".cta") || contains(it.opcode, ".cluster"))
-    throw Error("its threads work together, by {}", it.opcode);
+  const bool is_of_warp =
+      is_among(name, "shfl vote match redux activemask elect wmma mma movmatrix") || it.opcode.starts_with("bar.warp");
+  const bool is_of_block = is_among(name, "bar barrier mbarrier wgmma ldmatrix stmatrix tcgen05 setmaxnreg cp") ||
+                           contains(it.opcode, ".shared") || contains(it.opcode, ".cta") ||
+                           contains(it.opcode, ".cluster");
+  if (is_of_warp ? !keeps_warps : is_of_block) throw Error("its threads work together, by {}", it.opcode);
   if (name == "call") throw Error("it calls a function that is not inlined");
   for (const std::string_view special : {"%lane", "%warpid", "%nwarpid", "%cluster", "%ncluster", "%smid", "%envreg"}) {
-    if (contains(it.operands, special)) throw Error("it reads {}", leading_word(special.substr(1)));
+    if (contains(it.operands, special) && (!keeps_warps || special != "%lane"))
+      throw Error("it reads {}", leading_word(special.substr(1)));
   }
+}
+
+// A block that waits for another must see what that one writes. An atomic whose result is not used cannot.
+bool may_wait(const PtxInstruction& it, const std::map<std::string_view, int>& mentions) {
+  const std::string_view name = before(it.opcode, ".");
+  const std::vector<std::string_view> names = registers_in(it.operands);
+  if (name == "atom") return names.empty() || mentions.at(names.front()) > 1;
+  return is_among(name, "membar fence griddepcontrol") ||
+         (name == "ld" && std::ranges::any_of(split(it.opcode, '.'), [](std::string_view part) {
+            return is_among(part, "volatile relaxed acquire cv cg");
+          }));
 }
 
 class ShapeFlow {
  public:
-  explicit ShapeFlow(std::vector<PtxInstruction> instructions) : instructions_(std::move(instructions)) {}
+  ShapeFlow(std::vector<PtxInstruction> instructions, char axis)
+      : instructions_(std::move(instructions)), axis_(axis) {}
 
   // The analysis ignores control flow, so a register that depends on the shape must get one value everywhere.
   void check() {
@@ -70,7 +84,7 @@ class ShapeFlow {
 
  private:
   [[nodiscard]] ShapeTerms value_of(std::string_view operand) const {
-    if (is_among(operand, "%tid.x %tid.y %ntid.x %ntid.y %ctaid.x %ctaid.y %nctaid.x %nctaid.y"))
+    if (operand.ends_with(std::string{'.', axis_}) && is_among(before(operand, "."), "%tid %ntid %ctaid %nctaid"))
       return {{std::string(operand)}};
     if (is_among(operand, "%tid %ntid %ctaid %nctaid")) throw Error("it reads {} as a vector", operand);
     const auto found = registers_.find(operand);
@@ -104,7 +118,7 @@ class ShapeFlow {
       append(result->terms, last.terms);
       result->has_rest |= last.has_rest;
     }
-    if (result) result->drop_invariants();
+    if (result) result->drop_invariants(axis_);
     return result;
   }
 
@@ -123,17 +137,48 @@ class ShapeFlow {
   }
 
   std::vector<PtxInstruction> instructions_;
+  char axis_;
   std::map<std::string_view, ShapeTerms> registers_;  // those that depend on the shape
 };
 
 }  // namespace
 
-void require_independent_of_block(std::string_view ptx, std::string_view entry) {
+void require_independent_of_block(std::string_view ptx, std::string_view entry, std::size_t axis) {
   const std::string code = without_comments(ptx);
   std::vector<PtxInstruction> instructions = nvidia::ptx_instructions(code, entry, false);
   if (instructions.empty()) throw Error("its PTX was not found");
-  std::ranges::for_each(instructions, require_solitary);
-  ShapeFlow(std::move(instructions)).check();
+  for (const PtxInstruction& it : instructions) require_solitary(it, false);
+  ShapeFlow(std::move(instructions), std::string_view("xyz").at(axis)).check();
+}
+
+void require_independent_blocks(std::string_view ptx, std::string_view entry, const Coarsening& coarsening) {
+  constexpr int warp_threads = 32;
+  const std::string code = without_comments(ptx);
+  const std::vector<PtxInstruction> instructions = nvidia::ptx_instructions(code, entry, false);
+  if (instructions.empty()) throw Error("its PTX was not found");
+  std::map<std::string_view, int> mentions;
+  for (const PtxInstruction& it : instructions) {
+    for (const std::string_view name : registers_in(it.operands)) ++mentions[name];
+  }
+  for (const PtxInstruction& it : instructions) {
+    // In a later round, a lane that has returned early would meet the others at the wrong place.
+    require_solitary(it, coarsening.rounds == 1 && volume(coarsening.block) / coarsening.parts % warp_threads == 0);
+    if (may_wait(it, mentions)) throw Error("its blocks may wait for each other, by {}", it.opcode);
+    if (it.opcode == "exit" && coarsening.rounds > 1) throw Error("a thread may end before its later rounds");
+  }
+}
+
+void require_no_block_index(std::string_view ptx, std::string_view entry, const Coarsening& coarsening) {
+  const std::string code = without_comments(ptx);
+  for (const PtxInstruction& it : nvidia::ptx_instructions(code, entry, false)) {
+    for (const std::string_view name : registers_in(it.operands)) {
+      if (is_among(name, "%ctaid %nctaid %ctaid.x %nctaid.x") ||
+          (coarsening.merged > 1 && is_among(name, "%tid %ntid %tid.z %ntid.z")) ||
+          (coarsening.parts > 1 && is_among(before(name, "."), "%tid %ntid")))
+        throw Error("a function that it calls reads {}, which only the kernel's own body can be given anew",
+                    name.substr(1));
+    }
+  }
 }
 
 }  // namespace regpress

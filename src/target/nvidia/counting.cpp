@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
@@ -18,6 +19,7 @@ struct Access {
   bool is_generic = false;
   bool uses_l1 = false;
   bool writes = false;
+  bool only_writes = false;
   int bytes = 4;
 };
 
@@ -28,7 +30,7 @@ int bytes_of(const std::vector<std::string_view>& suffixes) {
     const auto number = parse_integer<std::uint8_t>(suffix.substr(std::min<std::size_t>(1, suffix.size())));
     if (number) (suffix.starts_with('v') ? elements : bits) = *number;
   }
-  return std::clamp(elements * bits / 8, 4, 16);
+  return elements * bits / 8;
 }
 
 std::optional<Access> access_of(const nvidia::PtxInstruction& instruction) {
@@ -47,10 +49,12 @@ std::optional<Access> access_of(const nvidia::PtxInstruction& instruction) {
                 .is_generic = !has("shared global"),
                 .uses_l1 = reads && !has("cg cv volatile relaxed acquire"),
                 .writes = !reads,
+                .only_writes = parts[0] == "st",
                 .bytes = bytes_of(parts)};
 }
 
-std::string counting_call(const Access& access, std::string_view guard, std::size_t counter) {
+// Opens a scope in which %counted_at is the address, and %counted_on is 1 if the thread makes the access.
+std::string address_prologue(const Access& access, std::string_view guard) {
   const std::string_view base = trim(before(access.address, "+"));
   const std::string_view offset = trim(after(access.address, "+").value_or("0"));
   std::string text = "{ .reg .b64 %counted_at; .reg .b32 %counted_low, %counted_on; .reg .pred %counted_p;\n";
@@ -65,6 +69,12 @@ std::string counting_call(const Access& access, std::string_view guard, std::siz
   }
   if (access.is_generic && base.starts_with('%'))
     text += "isspacep.global %counted_p, %counted_at; @!%counted_p mov.u32 %counted_on, 0;\n";
+  return text;
+}
+
+std::string counting_call(const Access& access, std::string_view guard, std::size_t counter) {
+  const std::string text = address_prologue(access, guard);
+  const int bytes = std::clamp(access.bytes, 4, 16);
   if (!access.is_shared) {
     return text + fmt::format("call regpress_global, ({}, %counted_at, %counted_on, {:d}, {:d}); }}\n", counter,
                               access.uses_l1, access.writes);
@@ -73,7 +83,18 @@ std::string counting_call(const Access& access, std::string_view guard, std::siz
   return text + fmt::format(
                     "shr.u64 %counted_at, %counted_at, {};\n"
                     "call regpress_shared, ({}, %counted_at, %counted_on, {}); }}\n",
-                    std::countr_zero(static_cast<unsigned>(access.bytes)), counter, row_bytes / access.bytes);
+                    std::countr_zero(static_cast<unsigned>(bytes)), counter, row_bytes / bytes);
+}
+
+std::string page_mark(const Access& access, std::string_view guard) {
+  return address_prologue(access, guard) +
+         fmt::format(
+             ".reg .b64 %counted_table; mov.u64 %counted_table, {}; setp.ne.u32 %counted_p, %counted_on, 0;\n"
+             "bfe.u64 %counted_at, %counted_at, {}, {}; mad.lo.u64 %counted_at, %counted_at, 8, %counted_table;\n"
+             "@%counted_p {}; }}\n",
+             counters_variable, std::countr_zero(PageUse::page_bytes), std::countr_zero(PageUse::table_pages),
+             access.only_writes ? fmt::format("red.global.add.u32 [%counted_at], {}", access.bytes)
+                                : "st.global.u32 [%counted_at+4], 1");
 }
 
 std::string counting_routines(std::size_t sites, CacheSizes caches) {
@@ -90,30 +111,53 @@ std::string counting_routines(std::size_t sites, CacheSizes caches) {
   return text;
 }
 
-}  // namespace
-
-CountingPtx counting_ptx(std::string_view ptx, std::string_view entry, CacheSizes caches) {
+// Puts code before each instruction, and the result of `declarations` at the top.
+std::string instrumented(std::string_view ptx, std::string_view entry,
+                         const std::function<std::string(const nvidia::PtxInstruction&)>& code_before,
+                         const std::function<std::string()>& declarations) {
   const std::string code = without_comments(ptx);
   const std::size_t header = code.find('\n', code.find(".address_size"));
-  CountingPtx counting;
+  std::string text;
   std::size_t copied = header;
   for (const nvidia::PtxInstruction& instruction : nvidia::ptx_instructions(code, entry)) {
     if (instruction.offset < header) break;
-    counting.text.append(code, copied, instruction.offset - copied);
+    text.append(code, copied, instruction.offset - copied);
     copied = instruction.offset;
+    text += code_before(instruction);
+  }
+  if (copied == header) throw Error("the PTX has no code for {}", entry);
+  return fmt::format("{}\n{}{}{}", std::string_view(code).substr(0, header), declarations(), text,
+                     std::string_view(code).substr(copied));
+}
+
+}  // namespace
+
+CountingPtx counting_ptx(std::string_view ptx, std::string_view entry, CacheSizes caches) {
+  CountingPtx counting;
+  const auto calls_for = [&](const nvidia::PtxInstruction& instruction) {
     const auto add_site = [&](bool is_access) {
       counting.sites.push_back({.line = instruction.line, .is_access = is_access});
       return (counting.sites.size() - 1) * site_counters.size();
     };
-    if (instruction.starts_block) counting.text += fmt::format("call regpress_block, ({});\n", add_site(false));
-    if (const auto access = access_of(instruction))
-      counting.text += counting_call(*access, instruction.guard, add_site(true));
-  }
-  if (counting.sites.empty()) throw Error("the PTX has no code for {}", entry);
-  counting.text = fmt::format("{}\n{}{}{}", std::string_view(code).substr(0, header),
-                              counting_routines(counting.sites.size(), caches), counting.text,
-                              std::string_view(code).substr(copied));
+    std::string calls = instruction.starts_block ? fmt::format("call regpress_block, ({});\n", add_site(false)) : "";
+    if (const auto access = access_of(instruction)) calls += counting_call(*access, instruction.guard, add_site(true));
+    return calls;
+  };
+  counting.text = instrumented(ptx, entry, calls_for, [&] { return counting_routines(counting.sites.size(), caches); });
   return counting;
+}
+
+std::string page_marking_ptx(std::string_view ptx, std::string_view entry) {
+  const auto mark_for = [](const nvidia::PtxInstruction& instruction) {
+    const std::string_view opcode = instruction.opcode;
+    if (is_among(before(opcode, "."), "tex tld4 suld sust wmma multimem") || contains(opcode, ".bulk"))
+      throw Error("the addresses of {} cannot be followed", opcode);
+    const auto access = access_of(instruction);
+    return access && !access->is_shared ? page_mark(*access, instruction.guard) : "";
+  };
+  return instrumented(ptx, entry, mark_for, [] {
+    return fmt::format(".visible .global .align 8 .u64 {}[{}];\n", counters_variable, PageUse::table_pages);
+  });
 }
 
 }  // namespace regpress

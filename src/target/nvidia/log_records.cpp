@@ -34,9 +34,10 @@ std::optional<FrameLine> frame_in(std::string_view line) {
 }
 
 std::optional<UsageLine> usage_in(std::string_view message) {
-  constexpr std::int64_t absurd = 1 << 24;
+  constexpr std::int64_t absurd_figure = 1 << 24;
   const auto registers = amount(message, " registers");
-  if (!registers || *registers > absurd || (!message.starts_with("Used ") && !message.starts_with("used "))) return {};
+  if (!registers || *registers > absurd_figure || (!message.starts_with("Used ") && !message.starts_with("used ")))
+    return {};
   // A line that was cut may have lost its shared memory.
   const std::string_view last = message.substr(message.find_last_of(' ') + 1);
   constexpr std::array endings = {"registers", "barriers", "size",     "stack",   "mem",
@@ -44,13 +45,14 @@ std::optional<UsageLine> usage_in(std::string_view message) {
   if (std::ranges::none_of(endings, [&](std::string_view ending) { return last.ends_with(ending); })) return {};
   const auto barriers = amount(message, " barriers");
   const auto cumulative = amount(message, " bytes cumulative stack");
-  return UsageLine{.registers = static_cast<int>(*registers),
-                   .barriers = barriers ? std::optional(static_cast<int>(std::min(*barriers, absurd))) : std::nullopt,
-                   .shared = amount(message, " bytes smem").value_or(0),
-                   .local = amount(message, " bytes lmem").value_or(0),
-                   .stack = cumulative ? cumulative : amount(message, " stack,"),
-                   .parameter_bank = amount(message, " bytes cmem[0]"),
-                   .has_sums = contains(message, "+")};
+  return UsageLine{
+      .registers = static_cast<int>(*registers),
+      .barriers = barriers ? std::optional(static_cast<int>(std::min(*barriers, absurd_figure))) : std::nullopt,
+      .shared = amount(message, " bytes smem").value_or(0),
+      .local = amount(message, " bytes lmem").value_or(0),
+      .stack = cumulative ? cumulative : amount(message, " stack,"),
+      .parameter_bank = amount(message, " bytes cmem[0]"),
+      .has_sums = contains(message, "+")};
 }
 
 std::string quoted(std::string_view text) {

@@ -176,7 +176,7 @@ bool run_on_host(const Launch& launch, const Device& device) {
   const Grid grid{&launch, &device.memory, &device};
   // Kernels whose names differ only after an underscore do the same.
   const std::string name = launch.function->symbol.substr(0, launch.function->symbol.find('_'));
-  if (name == "meet" || name == "ncclDevKernel") return meet(grid);
+  if (name == "meet" || name == "ncclDevKernel" || name == "DelayKernel") return meet(grid);
   require(kernels.contains(name), CUDA_ERROR_NOT_SUPPORTED);
   kernels.at(name)(grid);
   return true;

@@ -94,6 +94,19 @@ void later_peer(const Program& program) {
   print(data);
 }
 
+// As an autotuner does, it blocks a stream while it queues a kernel there. Then it launches that kernel again.
+void delayed(const Program& program) {
+  const std::array flags = {zeros(sizeof(int)), zeros(sizeof(int))};
+  const CUdeviceptr data = sequence();
+  CUstream stream = new_stream();
+  program.launch("DelayKernel", 1, stream, flags[0], flags[1]);
+  program.add("add_first", data, data, 1, stream);
+  program.launch("meet_right", 1, new_stream(), flags[1], flags[0]);
+  print(data);
+  program.add("add_first", data, data, 1, stream);
+  print(data);
+}
+
 CUgraph captured_pair(const Program& program, CUstream stream, CUdeviceptr data,
                       const std::function<void()>& meanwhile) {
   CUgraph graph = nullptr;
@@ -121,7 +134,8 @@ void captured_graph(const Program& program) {
   for (const CUdeviceptr it : data) print(it);
 }
 
-// A fill, a kernel, a copy to pinned memory and a kernel that reads it. The first kernel's grid is changed later.
+// A fill, a kernel, a copy to pinned memory, a kernel that reads it, and a copy to the stack. The first kernel's grid
+// is changed later.
 void built_graph(const Program& program) {
   void* pinned = nullptr;
   check(cuMemHostAlloc(&pinned, threads * sizeof(float), 0));
@@ -145,12 +159,16 @@ void built_graph(const Program& program) {
   CUcontext context = nullptr;
   check(cuCtxGetCurrent(&context));
   CUgraph graph = nullptr;
-  std::array<CUgraphNode, 4> nodes{};
+  std::array<float, threads> pageable{};
+  CUDA_MEMCPY3D copy_out = copy;
+  copy_out.dstHost = pageable.data();
+  std::array<CUgraphNode, 5> nodes{};
   check(cuGraphCreate(&graph, 0));
   check(cuGraphAddMemsetNode(nodes.data(), graph, nullptr, 0, &fill, context));
   check(cuGraphAddKernelNode(&nodes[1], graph, nodes.data(), 1, &first));
   check(cuGraphAddMemcpyNode(&nodes[2], graph, &nodes[1], 1, &copy, context));
   check(cuGraphAddKernelNode(&nodes[3], graph, &nodes[2], 1, &second));
+  check(cuGraphAddMemcpyNode(&nodes[4], graph, &nodes[3], 1, &copy_out, context));
   CUgraphExec executable = nullptr;
   check(cuGraphInstantiate(&executable, graph, 0));
   check(cuGraphLaunch(executable, nullptr));
@@ -270,15 +288,26 @@ void phases(const Program& program) {
 // A library's kernel takes 60% of the time, and add_third a tiny share of it over much memory.
 void shares(const Program& program) {
   CUdeviceptr data = sequence();
+  CUdeviceptr other = sequence();
   const CUdeviceptr large = allocate(72 * mebibyte);
   std::size_t stride = 1;
-  std::array<void*, 3> arguments = {&data, &data, &stride};
+  std::array<void*, 3> arguments = {&other, &data, &stride};
   for (int step = 0; step < 5; ++step) {
     if (!launch_in_library(function_of(program.module, "add_first"), 600 * wave, arguments.data()))
       throw std::runtime_error("the library's launch failed");
-    program.add("add_second", data, data, 399 * wave);
+    program.add("add_second", data, other, 399 * wave);
     program.add("add_third", large, large);
   }
+  print(data);
+}
+
+// As Inductor does with the configurations of a kernel, it loads two files that have one symbol, and then uses both.
+void namesakes(const Program& program) {
+  std::array<CUmodule, 2> modules{};
+  check(cuModuleLoad(modules.data(), program.file.c_str()));
+  check(cuModuleLoad(&modules[1], "other.cubin"));
+  const CUdeviceptr data = sequence();
+  for (CUmodule module : modules) Program{program.file, module}.add("add_first", data, data);
   print(data);
 }
 
@@ -298,6 +327,7 @@ void two_gpus(const Program& program) {
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(const Program&)> styles = {{"peers", peers},
                                                                   {"later-peer", later_peer},
+                                                                  {"delayed", delayed},
                                                                   {"captured-graph", captured_graph},
                                                                   {"built-graph", built_graph},
                                                                   {"pieces", pieces},
@@ -308,6 +338,7 @@ int main(int argc, char** argv) try {
                                                                   {"endless", endless},
                                                                   {"phases", phases},
                                                                   {"shares", shares},
+                                                                  {"namesakes", namesakes},
                                                                   {"two-gpus", two_gpus}};
   const std::vector<std::string> words(argv, argv + argc);
   styles.at(words.at(2))({words.at(1)});

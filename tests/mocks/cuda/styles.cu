@@ -17,6 +17,7 @@ ADD(add_third)
 MEET(meet_left)
 MEET(meet_right)
 MEET(ncclDevKernel_AllReduce)
+MEET(DelayKernel)
 
 extern "C" __global__ void sample(float* out, cudaTextureObject_t line, cudaTextureObject_t image) {
   out[threadIdx.x] = tex1Dfetch<float>(line, threadIdx.x) + tex2D<float>(image, threadIdx.x % 8, threadIdx.x / 8);

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "base/buffer.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/kernel_name.hpp"
@@ -136,11 +138,36 @@ class AliasGuard {
 bool guards_block(const KernelEdit* edit) { return edit->change.exact_block && !edit->assumes_block; }
 bool guards_pointers(const KernelEdit* edit) { return edit->change.restrict_pointers && !edit->assumes_restrict; }
 
+const KernelParameter* parameter_named(const KernelSource& source, std::string_view name) {
+  const auto found = std::ranges::find(source.parameters, name, &KernelParameter::name);
+  return found == source.parameters.end() ? nullptr : &*found;
+}
+
+// The body gets the literal in place of a parameter, so equal values must be the same value. Any other name is only
+// tested, and the compiler draws its own conclusions.
+void require_testable(const KernelSource& source, const std::string& name, const std::string& literal) {
+  if (const KernelParameter* const parameter = parameter_named(source, name)) {
+    if (parameter->is_integer()
+            ? !parse_integer<std::int64_t>(literal)
+            : parameter->kind != ParameterKind::floating || !std::isnormal(std::strtof(literal.c_str(), nullptr)))
+      throw Error("its parameter {} cannot be told to be exactly {}", name, literal);
+    return;
+  }
+  const std::string_view variable = before(name, ".");
+  const auto declares_it = [&](const std::string& path) {
+    const auto file = Buffer::open(path);
+    return contains(file->bytes(), "__constant__") && contains_word(file->bytes(), variable);
+  };
+  if (!source.has_value_named(name) && parameter_named(source, variable) == nullptr &&
+      std::ranges::none_of(source.own_dependencies, declares_it))
+    throw Error("it has no parameter or __constant__ variable {}", variable);
+}
+
 // "n == 1024", for each of the edit's values that is assumed, or else for each that is guarded.
 Lines value_tests(const KernelEdit& edit, bool are_assumed) {
   Lines tests;
   for (const auto& [name, value] : edit.change.values) {
-    if (!edit.source->has_value_named(name)) throw Error("it has no integer parameter {}", name);
+    require_testable(*edit.source, name, value);
     if (edit.assumed_values.contains(name) == are_assumed) tests.push_back(fmt::format("{} == {}", name, value));
   }
   return tests;
@@ -157,10 +184,10 @@ class ValueArguments {
     for (const KernelEdit* const edit : edits) {
       const std::string instance = edit->source->instance_at(location).text;
       for (const auto& [name, value] : edit->change.values) {
-        if (contains(name, ".")) continue;
+        if (parameter_named(*edit->source, name) == nullptr) continue;
         std::string& argument = usual_.try_emplace(name, name).first->second;
         if (edit->assumed_values.contains(name))
-          argument = instance.empty() ? std::to_string(value) : fmt::format("{} ? {} : {}", instance, value, argument);
+          argument = instance.empty() ? value : fmt::format("{} ? {} : {}", instance, value, argument);
       }
     }
   }
@@ -172,7 +199,7 @@ class ValueArguments {
 
   [[nodiscard]] Lines arguments(Lines first, const Change& change) const {
     for (const auto& [name, argument] : usual_)
-      first.push_back(change.values.contains(name) ? std::to_string(change.values.at(name)) : argument);
+      first.push_back(change.values.contains(name) ? change.values.at(name) : argument);
     return first;
   }
 

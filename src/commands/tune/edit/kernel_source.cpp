@@ -32,13 +32,13 @@ const SyntaxNode* lambda_at(const SourceIndex& index, int line) {
   return outermost;
 }
 
-// A lambda's "mutable" follows its parameters.
 bool KernelSource::has_value_named(std::string_view value_name) const {
   return is_among(value_name, "gridDim.x gridDim.y gridDim.z") ||
          std::ranges::any_of(parameters,
                              [&](const KernelParameter& it) { return it.name == value_name && it.is_integer(); });
 }
 
+// A lambda's "mutable" follows its parameters.
 bool KernelSource::may_have_mutable_members() const {
   return std::ranges::any_of(own_dependencies, [](const std::string& path) {
     const std::string code = without_comments(Buffer::open(path)->bytes());

@@ -46,7 +46,8 @@ struct KernelSource {
   std::vector<SourceLocation> peak_frames;  // the peak's line in each function that it is inlined into
 
   std::vector<KernelParameter> parameters;
-  std::string shape_dependence = "its launches were not looked at";        // empty if any block gives the same result
+  std::string launch_obstacle = "its launches were not looked at";  // why they cannot be edited
+  std::array<std::string, 3> shape_dependence;  // by axis; empty if any size of the block gives the same result
   std::map<std::string, std::shared_ptr<const SourceIndex>> launch_files;  // `files`, and the main file
 
   bool has_grid_constants = false;

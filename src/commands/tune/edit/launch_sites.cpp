@@ -73,10 +73,10 @@ bool surely_differs(std::string_view written, std::string_view demangled) {
 }
 
 // The proof is for one kernel and one architecture, so a launch must lead to no other code.
-std::string shape_dependence_of(const TunableKernel& tunable, const KernelSource& source) {
+std::string launch_obstacle_of(const TunableKernel& tunable, const KernelSource& source) {
   const std::string name = without_scopes(family_name(source.name));
   const auto has_its_name = [&](const Kernel& it) { return without_scopes(family_name(it.name->demangled)) == name; };
-  if (source.dialect != Dialect::cuda || source.is_portable || !tunable.ptx) return "only CUDA launches are reshaped";
+  if (source.dialect != Dialect::cuda || source.is_portable) return "only CUDA launches are edited";
   if (source.lambda || std::ranges::count_if(tunable.unit->kernels, has_its_name) > 1 ||
       (contains(source.name, "<") && source.definition.value_or(SourceLocation{}).file != source.main_file))
     return "its launches may also be those of another instance";
@@ -85,7 +85,7 @@ std::string shape_dependence_of(const TunableKernel& tunable, const KernelSource
     return "its launch depends on its blocks";
   if (std::ranges::any_of(source.files, [](const auto& it) { return contains(it.second->text(), "__CUDA_ARCH"); }))
     return "its code may differ on another GPU";
-  return failure_of([&] { require_independent_of_block(*tunable.ptx, tunable.row.kernel.name->symbol); });
+  return {};
 }
 
 }  // namespace
@@ -142,7 +142,11 @@ void add_launches_in_source(TunableKernel& tunable) {
         launches.largest_block_in_source = std::max(launches.largest_block_in_source, static_cast<int>(threads));
     }
   }
-  source.shape_dependence = shape_dependence_of(tunable, source);
+  source.launch_obstacle = launch_obstacle_of(tunable, source);
+  const std::string_view ptx = tunable.ptx ? std::string_view(*tunable.ptx) : "";
+  for (std::size_t axis = 0; source.launch_obstacle.empty() && axis < source.shape_dependence.size(); ++axis)
+    source.shape_dependence.at(axis) =
+        failure_of([&] { require_independent_of_block(ptx, tunable.row.kernel.name->symbol, axis); });
 }
 
 }  // namespace regpress

@@ -1,6 +1,7 @@
 #include "commands/tune/edit/patch.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -45,11 +46,9 @@ std::vector<Replacement> replacements_of(std::string_view text, const std::set<T
 class Hunk {
  public:
   void add(char sign, std::string_view lines) {
-    for (const std::string_view line : whole_lines(lines)) {
-      text += fmt::format("{}{}{}", sign, line, line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
-      old_lines += static_cast<int>(sign != '+');
-      new_lines += static_cast<int>(sign != '-');
-    }
+    for (const std::string_view line : whole_lines(lines))
+      lines_.push_back(
+          fmt::format("{}{}{}", sign, line, line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n"));
   }
 
   void replace(std::string_view old_text, std::string_view new_text) {
@@ -63,9 +62,25 @@ class Hunk {
     add('+', new_text.substr(is_kept ? kept + old_text.size() : 0));
   }
 
-  std::string text;
-  int old_lines = 0;
-  int new_lines = 0;
+  // `growth` is that of the hunks so far. Without fuzz, patch(1) takes uneven context to mean the file's start or end.
+  std::string finish(std::ptrdiff_t line, std::ptrdiff_t& growth) {
+    const auto is_change = [](const std::string& it) { return it.front() != ' '; };
+    const auto extra = [&](auto first, auto last) {
+      return std::max<std::ptrdiff_t>(0, std::find_if(first, last, is_change) - first - std::ptrdiff_t{context_lines});
+    };
+    lines_.erase(lines_.end() - extra(lines_.rbegin(), lines_.rend()), lines_.end());
+    const std::ptrdiff_t skipped = extra(lines_.begin(), lines_.end());
+    lines_.erase(lines_.begin(), lines_.begin() + skipped);
+    const auto without = [&](char sign) {
+      return std::ranges::count_if(lines_, [&](const std::string& it) { return it.front() != sign; });
+    };
+    const std::ptrdiff_t shift = std::exchange(growth, growth + without('-') - without('+'));
+    return fmt::format("@@ -{},{} +{},{} @@\n{}", line + skipped, without('+'), line + skipped + shift, without('-'),
+                       fmt::join(lines_, ""));
+  }
+
+ private:
+  std::vector<std::string> lines_;
 };
 
 std::size_t context_start(std::string_view text, std::size_t at) {
@@ -93,7 +108,7 @@ std::string apply_edits(std::string_view text, const std::set<TextEdit>& edits) 
 std::string unified_diff(const std::string& name, std::string_view text, const std::set<TextEdit>& edits) {
   const std::vector<Replacement> all = replacements_of(text, edits);
   std::string diff;
-  int growth = 0;
+  std::ptrdiff_t growth = 0;
   for (auto next = all.begin(); next != all.end();) {
     Hunk hunk;
     const std::size_t start = context_start(text, next->begin);
@@ -105,9 +120,7 @@ std::string unified_diff(const std::string& name, std::string_view text, const s
       done = (next++)->end;
     } while (next != all.end() && context_start(text, next->begin) <= context_end(text, done));
     hunk.add(' ', text.substr(done, context_end(text, done) - done));
-    const auto line = std::ranges::count(text.substr(0, start), '\n') + 1;
-    diff += fmt::format("@@ -{},{} +{},{} @@\n{}", line, hunk.old_lines, line + growth, hunk.new_lines, hunk.text);
-    growth += hunk.new_lines - hunk.old_lines;
+    diff += hunk.finish(std::ranges::count(text.substr(0, start), '\n') + 1, growth);
   }
   // patch(1) needs a tab after a file name that has spaces.
   return diff.empty() ? diff

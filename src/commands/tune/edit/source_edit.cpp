@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/tune/edit/attribute_edit.hpp"
+#include "commands/tune/edit/coarsen_edit.hpp"
 #include "commands/tune/edit/guard_edit.hpp"
 #include "commands/tune/edit/layout_edit.hpp"
 #include "commands/tune/edit/reshape_edit.hpp"
@@ -41,7 +42,8 @@ std::map<SourceLocation, EditList> by_definition(const EditList& edits,
 
 void edit_budgets(Editor& editor, const EditList& edits) {
   const auto goes_on_definition = [&](const KernelEdit& it) {
-    return sets_budget(it.change) && !(it.source->lambda && edit_policy(editor, *it.source, it.change));
+    return sets_budget(it.change) && !it.change.coarsening &&
+           !(it.source->lambda && edit_policy(editor, *it.source, it.change));
   };
   for (const auto& [location, group] : by_definition(edits, goes_on_definition)) {
     std::vector<BudgetArguments> budgets;
@@ -76,6 +78,7 @@ SourceEdits edits_for(std::span<const KernelEdit> edits) {
   edit_variables(editor, all);
   edit_loops(editor, all);
   edit_launches(editor, all);
+  edit_coarsenings(editor, all);
   return editor.edits();
 }
 

@@ -1,16 +1,26 @@
-// value@NAME=N: specialises the kernel for one value of an integer parameter, or of an axis of gridDim.
+// value@NAME=N: specialises the kernel for one value of a parameter, a member, a __constant__ or an axis of gridDim.
 #include <algorithm>
+#include <charconv>
 
 #include "commands/tune/knobs/all.hpp"
+#include "commands/tune/steady_values.hpp"
 
 namespace regpress::knobs {
 namespace {
 
+bool is_float_literal(std::string_view text) {
+  if (text.ends_with('f')) text.remove_suffix(1);
+  double value = 0;
+  return text.find_first_of(".e") != std::string_view::npos &&
+         std::from_chars(text.begin(), text.end(), value).ptr == text.end();
+}
+
 bool parse(const KnobTerm& term, Change& change) {
   if (!term.name().starts_with("value@")) return false;
-  const auto value = parse_integer<std::int64_t>(term.value());
-  if (!value) throw Error("'{}' needs an integer", term.text);
-  change.values[std::string(after(term.name(), "@").value_or(""))] = *value;
+  const auto integer = parse_integer<std::int64_t>(term.value());
+  if (!integer && !is_float_literal(term.value())) throw Error("'{}' needs a number", term.text);
+  change.values[std::string(after(term.name(), "@").value_or(""))] =
+      integer ? std::to_string(*integer) : std::string(term.value());
   return true;
 }
 
@@ -18,31 +28,25 @@ void print(const Change& change, Words& terms) {
   for (const auto& [name, value] : change.values) terms.push_back(fmt::format("value@{}={}", name, value));
 }
 
-// A parameter that the search may specialise is an integer that every launch passes with one value.
-std::map<std::string, std::int64_t> steady_values(const KernelSource& source, const KnownLaunches& launches) {
-  std::map<std::string, std::int64_t> values;
-  const std::string_view body = source.function_at(source.definition.value_or(SourceLocation{})).body().text;
-  for (const KernelParameter& it : source.parameters) {
-    const auto value = launches.steady_value(it, source.parameters.front().offset);
-    if (value && !it.name.empty() && contains_word(body, it.name)) values[it.name] = *value;
-  }
-  for (std::size_t axis = 0; launches.only_grid && axis < launches.only_grid->size(); ++axis) {
-    const std::string name = fmt::format("gridDim.{}", std::string_view("xyz").at(axis));
-    if (contains(body, name)) values[name] = launches.only_grid->at(axis);
-  }
-  return values;
-}
-
 // All at once, since a bound and a stride often pay only together. The search then drops those that do not pay.
+// A floating-point constant may change the rounding, so the integers are also tried alone.
 void propose(const TunableKernel& tunable, Changes& changes) {
+  constexpr std::size_t most_values = 12;
   if (!tunable.source || !tunable.source->definition) return;
-  Change change{.values = steady_values(*tunable.source, tunable.launches)};
+  Change change;
   for (const auto& [name, value] : tunable.assumed.values) {
-    if (tunable.source->has_value_named(name)) change.values[name] = value;
+    if (tunable.source->has_value_named(name)) change.values[name] = std::to_string(value);
   }
-  if (change.values.empty()) return;
-  changes.push_back(change);
-  if (tunable.launches.only_block) changes.push_back(combined(change, {.exact_block = tunable.launches.only_block}));
+  const std::vector<SteadyValue> steady = steady_values(*tunable.source, tunable.launches);
+  for (const bool are_floating : {false, true}) {
+    for (const SteadyValue& it : steady) {
+      if (it.is_floating == are_floating && change.values.size() < most_values)
+        change.values.try_emplace(it.name, it.literal);
+    }
+    if (change.values.empty()) continue;
+    changes.push_back(change);
+    if (tunable.launches.only_block) changes.push_back(combined(change, {.exact_block = tunable.launches.only_block}));
+  }
 }
 
 }  // namespace

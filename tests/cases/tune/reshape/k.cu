@@ -6,6 +6,7 @@ __global__ void strides(float* p, int n) {
   for (size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) p[i] *= 2;
 }
 __global__ void plane(float* p, int n) { p[(blockIdx.y * blockDim.y + threadIdx.y) * n + INDEX] = 1; }
+__global__ void rows(float* p, int n) { p[blockIdx.y * n + INDEX] = 1; }
 
 // Each of these can tell its block.
 __global__ void fixed_size(float* p, int) { p[blockIdx.x * 64 + threadIdx.x] = 1; }
@@ -23,6 +24,7 @@ void launch(float* p, int n, dim3 grid, dim3 block) {
     strides<<<grid, block>>>(p, n);
   else
     plane<<<grid, block, 0, 0>>>(p, n);
+  rows<<<grid, block>>>(p, n);
   fixed_size<<<grid, block>>>(p, n);
   in_callee<<<grid, block>>>(p, n);
   first_block<<<grid, block>>>(p, n);
