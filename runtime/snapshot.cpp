@@ -28,8 +28,9 @@ Allocation reach_of(DeviceAddress pointer, const Allocation& allocation, const S
   const std::uint64_t reach =
       roots.longest_us ? std::max(small_bytes, static_cast<std::uint64_t>(*roots.longest_us * fastest_bytes_per_us))
                        : untimed_reach;
-  // A stencil reads a little below its pointer.
-  const std::uint64_t first = (offset - std::min(offset, chunk_bytes / 8)) / chunk_bytes * chunk_bytes;
+  // A stencil reads a little below its pointer. A smaller allocation may be one array, with a pointer to its middle.
+  const std::uint64_t first =
+      (offset - std::min(offset, is_huge ? chunk_bytes / 8 : reach)) / chunk_bytes * chunk_bytes;
   return {allocation.start + first, std::min(allocation.bytes, round_up(offset + reach, chunk_bytes)) - first};
 }
 

@@ -291,7 +291,14 @@ bool FunctionVariables::may_hold_product(const LocalVariable& variable, int dept
 bool FunctionVariables::may_be_product(const SyntaxNode& value, int depth) const {
   const SyntaxNode& bare = without_casts(value);
   if (!bare || bare.kind == "number_literal") return false;
-  if (bare.kind == "binary_expression") return !is_among(bare["operator"].text, "+ -");
+  if (bare.kind == "binary_expression") {
+    // The compiler may share a product in a sum with other statements, and fuses it by how often it is used.
+    const auto has_product = [&](const SyntaxNode& term) {
+      return is_among(without_casts(term).kind, "binary_expression call_expression unary_expression") &&
+             may_be_product(term, depth);
+    };
+    return !is_among(bare["operator"].text, "+ -") || has_product(bare["left"]) || has_product(bare["right"]);
+  }
   if (bare.kind == "unary_expression") return may_be_product(bare["argument"], depth);
   if (bare.kind == "assignment_expression") return may_be_product(bare["right"], depth);
   if (bare.kind == "conditional_expression")

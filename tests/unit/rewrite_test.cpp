@@ -68,6 +68,7 @@ TEST(Rewrites, NothingMovesAProductAwayFromItsAddition) {
   expect_refusals("float x = p[0], y = p[1] * p[2], a[2];\na[0] = y; x += y * y; {}\np[0] = x + 1;", "park@3=x",
                   {{"x = p[1] * p[2];", fuses},
                    {"x *= 3;", fuses},
+                   {"x = p[0] + p[1] * p[1];", fuses},
                    {"x = -(p[1] / 3);", fuses},
                    {"x = n ? y : 0;", fuses},
                    {"x = a[0];", fuses},

@@ -179,7 +179,9 @@ TimedRun time_program(const Words& command, const fs::path& directory) {
   TimedRun timed{.outcome =
                      run({.words = command, .directory = directory, .variables = prepare_injection(staging, {})})};
   const Manifest manifest = merged(process_manifests(staging.folder(), {}));
-  for (const CapturedKernel& kernel : manifest.kernels) timed.cubins.insert(kernel.cubin);
+  for (const CapturedKernel& kernel : manifest.kernels) {
+    for (const capture::Shape& shape : kernel.shapes) timed.launches.emplace(kernel.cubin, shape.block);
+  }
   const double total = manifest.total_us();
   if (total > 0 && manifest.is_complete != false) timed.kernels_us = total;
   return timed;

@@ -28,7 +28,7 @@ CaptureReport capture_program(const CaptureOptions& options);
 struct TimedRun {
   Outcome outcome;
   std::optional<double> kernels_us;
-  std::set<std::string> cubins;  // their content hashes
+  std::set<std::pair<std::string, capture::CapturedExtent>> launches;  // the hash of a cubin, and a block
 };
 
 // Runs a program with its kernels timed and nothing recorded.

@@ -27,7 +27,7 @@ PageUse page_use_of(const std::filesystem::path& folder, const capture::Manifest
   constexpr std::uint64_t block_registers = 64 << 10;
   constexpr std::uint64_t thread_registers = 248;
   const capture::CapturedKernel& captured = manifest.kernels[kernel];
-  const std::uint64_t threads = round_up<std::uint64_t>(capture::volume(captured.shapes[shape].block), 128);
+  const auto threads = round_up<std::uint64_t>(capture::volume(captured.shapes[shape].block), 128);
   const std::uint64_t cap = std::min(thread_registers, block_registers / threads / 8 * 8);
   NameTable names;
   const Kernel marking = assemble_entry(read_captured(folder, manifest, captured, names).value_or(Kernel{}),

@@ -7,6 +7,7 @@
 #include "commands/tune/counterpart.hpp"
 #include "commands/tune/edit/coarsen_edit.hpp"
 #include "commands/tune/edit/guard_edit.hpp"
+#include "commands/tune/edit/isolation.hpp"
 #include "commands/tune/edit/patch.hpp"
 #include "commands/tune/edit/source_finder.hpp"
 #include "commands/tune/triton/source.hpp"
@@ -44,7 +45,9 @@ std::string compiled_with(const TranslationUnit& unit, CompileJob job, const Pat
 }
 
 void prove_coarsening(const TunableKernel& tunable, const KernelSource& source, const Coarsening& coarsening) {
-  const std::vector<Kernel> kernels = build_patched(*tunable.unit, coarsening_probe(source), {"-lineinfo"});
+  Patch patch = coarsening_probe(source);
+  if (tunable.compiles_alone) empty_other_kernels(source, patch);
+  const std::vector<Kernel> kernels = build_patched(*tunable.unit, patch, {"-lineinfo"});
   const Kernel* const probe = counterpart_of(*tunable.row.kernel.name, kernels);
   if (probe == nullptr) throw Error("the variant has no kernel of this name");
   const std::string& symbol = probe->name->symbol;
@@ -157,6 +160,8 @@ Candidate build_from_source(const TunableKernel& tunable, const Change& change) 
   if (!tunable.source && (needs_source(change) || !compiler_input(change).directives.empty() || change.waves_per_eu))
     throw Error("its definition was not found");
   if (change.coarsening && tunable.source) prove_coarsening(tunable, *tunable.source, *change.coarsening);
+  const bool is_alone = tunable.compiles_alone && tunable.source && is_confined(*tunable.source, change);
+  if (is_alone) empty_other_kernels(*tunable.source, edits.patch);
   const std::vector<Kernel> kernels = build_patched(unit, edits.patch, compiler_input(change).flags);
   const Kernel* const own = launched_kernel(tunable, change, kernels);
   const Kernel* const plain = counterpart_of(*tunable.row.kernel.name, kernels);
@@ -172,7 +177,7 @@ Candidate build_from_source(const TunableKernel& tunable, const Change& change) 
   candidate.notes = std::move(edits.notes);
   if (!change.layouts.empty()) candidate.bank_conflicts = bank_conflicts_of(candidate.variant.row, tunable);
   candidate.code_hash = code_hashes[static_cast<std::size_t>(own - kernels.data())];
-  for (std::size_t at = 0; at < unit.kernels.size(); ++at) {
+  for (std::size_t at = 0; !is_alone && at < unit.kernels.size(); ++at) {
     const Kernel* const now = counterpart_of(*unit.kernels[at].name, kernels);
     if (now != plain &&
         (now == nullptr || code_hashes[static_cast<std::size_t>(now - kernels.data())] != unit.code_hashes[at]))

@@ -62,6 +62,7 @@ struct TunableKernel {
   std::shared_ptr<const std::string> ptx;
   std::shared_ptr<const TritonSource> triton;  // if it is set, Triton compiles all the variants
   Words ptx_flags;
+  bool compiles_alone = false;   // it has the same code when the file's other kernels are emptied
   bool has_counted_ptx = false;  // the PTX is marked with its own line numbers, which carry counts over to variants
   std::optional<std::filesystem::path> compiler;
   Assumptions assumed;

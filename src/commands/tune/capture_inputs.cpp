@@ -4,6 +4,7 @@
 #include "capture/chunks.hpp"
 #include "commands/capture/replayer.hpp"
 #include "commands/report/views.hpp"
+#include "commands/tune/edit/isolation.hpp"
 #include "commands/tune/edit/launch_sites.hpp"
 #include "commands/tune/translation_units.hpp"
 #include "commands/tune/triton/source.hpp"
@@ -155,6 +156,17 @@ void attach_captured_source(TunableKernel& tunable, const TranslationUnits& unit
   });
 }
 
+void try_compiling_alone(TunableKernel& tunable) {
+  if (!tunable.source || tunable.unit->kernels.size() < 2 || !is_confined(*tunable.source, {})) return;
+  bool is_same = false;
+  failure_of([&] {
+    const std::string in_whole_file = build_from_source(tunable, {}).fingerprint;
+    tunable.compiles_alone = true;
+    is_same = build_from_source(tunable, {}).fingerprint == in_whole_file;
+  });
+  tunable.compiles_alone = is_same;
+}
+
 }  // namespace
 
 TuningSession open_capture(const std::string& folder, const capture::Manifest& manifest, const TuneOptions& options) {
@@ -191,6 +203,8 @@ TuningSession open_capture(const std::string& folder, const capture::Manifest& m
     }
     attach_captured_source(tunable, session.units, files, messages[at]);
     add_launches_in_source(tunable);
+    // The patch is checked on the whole file, and code that differs there is measured again.
+    if (report.is_measured) try_compiling_alone(tunable);
     if (tunable.is_triton())
       attach_triton(tunable, find_in_triton_caches(row.kernel),
                     python_for(options.query.compiler, options.capture.command), files, messages[at]);

@@ -120,13 +120,13 @@ void predict_variants(std::span<VariantSet* const> sets, const Workload& workloa
 }
 
 std::vector<const Candidate*> ranked_by_prediction(const VariantSet& variants) {
-  constexpr double min_gain = 1.05;
+  constexpr double min_predicted_gain = 1.05;
   const auto score = [](const Candidate* it) {
     return it->variant.predicted_speedup.value_or(0) * (1 - (0.005 * knob_count(it->change)));
   };
   std::vector<const Candidate*> ranked;
   for (const Candidate& it : variants.candidates) {
-    if (score(&it) > min_gain) ranked.push_back(&it);
+    if (score(&it) > min_predicted_gain) ranked.push_back(&it);
   }
   std::ranges::stable_sort(ranked, std::greater(), score);
   return ranked;

@@ -1,5 +1,7 @@
 #include "commands/tune/steady_values.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -133,56 +135,80 @@ std::optional<std::string> literal_of(const Scalar& scalar, SteadyBytes bytes) {
                                                                       : std::nullopt;
 }
 
-}  // namespace
+class ValueFinder {
+ public:
+  explicit ValueFinder(const KernelSource& source)
+      : source_(&source), kernel_(&source.function_at(source.definition.value_or(SourceLocation{}))) {}
 
-std::vector<SteadyValue> steady_values(const KernelSource& source, const KnownLaunches& launches) {
-  const SourceFunction& kernel = source.function_at(source.definition.value_or(SourceLocation{}));
-  const auto is_in_device_code = [&](const std::string& word) {
-    return contains_word(kernel.body().text, word) ||
-           std::ranges::any_of(source.inlined_functions, [&](const auto& it) {
-             return contains_word(source.function_at(it.second).body().text, word);
-           });
-  };
-  std::vector<SteadyValue> values;
-  const auto add = [&](const std::string& name, const Scalar& scalar, SteadyBytes bytes) {
-    if (const auto literal = literal_of(scalar, bytes))
-      values.push_back({name, *literal, scalar.kind == ParameterKind::floating});
-  };
-  std::optional<TypeFinder> finder;
-  const auto types = [&]() -> const TypeFinder& { return finder ? *finder : finder.emplace(source); };
-  const auto add_members = [&](const std::string& name, std::string_view type, SteadyBytes bytes) {
-    for (const Scalar& member : types().members_of(without_scopes(type))) {
-      if (is_in_device_code(member.name)) add(name + "." + member.name, member, bytes);
+  void add_parameters(SteadyBytes all) {
+    const std::vector<std::string> demangled = parameter_types(source_->name);
+    for (std::size_t at = 0; at < source_->parameters.size(); ++at) {
+      const KernelParameter& it = source_->parameters[at];
+      const std::int64_t offset = it.offset - source_->parameters.front().offset;
+      if (it.name.empty() || !contains_word(kernel_->body().text, it.name) || offset + it.bytes > std::ssize(all))
+        continue;
+      const SteadyBytes bytes = all.subspan(offset, it.bytes);
+      add(it.name, {{.bytes = it.bytes}, it.name, it.kind}, bytes);
+      if (it.kind != ParameterKind::other && it.kind != ParameterKind::unknown) continue;
+      // The symbol of an extern "C" kernel has no types.
+      add_members(it.name,
+                  at < demangled.size() ? demangled[at] : (*kernel_->parameters.at(at).node->parent)["type"].text,
+                  bytes);
     }
-  };
-  const std::vector<std::string> parameter_type = parameter_types(source.name);
-  for (std::size_t at = 0; at < source.parameters.size(); ++at) {
-    const KernelParameter& it = source.parameters[at];
-    const std::int64_t offset = it.offset - source.parameters.front().offset;
-    if (it.name.empty() || !contains_word(kernel.body().text, it.name) ||
-        offset + it.bytes > std::ssize(launches.steady_bytes))
-      continue;
-    const SteadyBytes bytes = SteadyBytes(launches.steady_bytes).subspan(offset, it.bytes);
-    add(it.name, {{.bytes = it.bytes}, it.name, it.kind}, bytes);
-    if (it.kind != ParameterKind::other && it.kind != ParameterKind::unknown) continue;
-    // The symbol of an extern "C" kernel has no types.
-    add_members(it.name,
-                at < parameter_type.size() ? parameter_type[at] : (*kernel.parameters.at(at).node->parent)["type"].text,
-                bytes);
   }
-  for (const auto& [name, bytes] : launches.variables) {
-    if (!is_in_device_code(name) || kernel.find(name, kernel.last_line) != nullptr) continue;
+
+  void add_variable(const std::string& name, SteadyBytes bytes) {
+    if (!is_in_device_code(name) || kernel_->find(name, kernel_->last_line) != nullptr) return;
     const SyntaxNode* const declarator = types().constant_named(name);
-    if (declarator == nullptr) continue;
+    if (declarator == nullptr) return;
     const SyntaxNode& type = declarator->ancestor("declaration")["type"];
     const auto scalar = scalar_of(type.text, *declarator);
     scalar ? add(name, *scalar, bytes) : add_members(name, type["name"] ? type["name"].text : type.text, bytes);
   }
-  for (std::size_t axis = 0; launches.only_grid && axis < launches.only_grid->size(); ++axis) {
-    const std::string name = fmt::format("gridDim.{}", std::string_view("xyz").at(axis));
-    if (contains(kernel.body().text, name)) values.push_back({name, std::to_string(launches.only_grid->at(axis))});
+
+  void add_grid(const Extent& grid) {
+    for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+      const std::string name = fmt::format("gridDim.{}", std::string_view("xyz").at(axis));
+      if (contains(kernel_->body().text, name)) values.push_back({name, std::to_string(grid.at(axis))});
+    }
   }
-  return values;
+
+  std::vector<SteadyValue> values;
+
+ private:
+  [[nodiscard]] bool is_in_device_code(const std::string& word) const {
+    return contains_word(kernel_->body().text, word) ||
+           std::ranges::any_of(source_->inlined_functions, [&](const auto& it) {
+             return contains_word(source_->function_at(it.second).body().text, word);
+           });
+  }
+
+  const TypeFinder& types() { return types_ ? *types_ : types_.emplace(*source_); }
+
+  void add(const std::string& name, const Scalar& scalar, SteadyBytes bytes) {
+    if (const auto literal = literal_of(scalar, bytes))
+      values.push_back({name, *literal, scalar.kind == ParameterKind::floating});
+  }
+
+  void add_members(const std::string& name, std::string_view type, SteadyBytes bytes) {
+    for (const Scalar& member : types().members_of(without_scopes(type))) {
+      if (is_in_device_code(member.name)) add(name + "." + member.name, member, bytes);
+    }
+  }
+
+  const KernelSource* source_;
+  const SourceFunction* kernel_;
+  std::optional<TypeFinder> types_;  // parsed only when it is needed
+};
+
+}  // namespace
+
+std::vector<SteadyValue> steady_values(const KernelSource& source, const KnownLaunches& launches) {
+  ValueFinder finder(source);
+  finder.add_parameters(launches.steady_bytes);
+  for (const auto& [name, bytes] : launches.variables) finder.add_variable(name, bytes);
+  if (launches.only_grid) finder.add_grid(*launches.only_grid);
+  return std::move(finder.values);
 }
 
 }  // namespace regpress

@@ -4,12 +4,10 @@
 
 #include "base/parallel.hpp"
 #include "commands/tune/goals.hpp"
+#include "commands/tune/neighbours.hpp"
 
 namespace regpress {
 namespace {
-
-// A smaller speed-up is not worth an edit.
-constexpr double min_gain = 1.01;
 
 std::vector<Candidate*> time_all(VariantSet& variants, Benchmark& benchmark, const Deadline& deadline) {
   std::vector<Candidate*> all;
@@ -18,135 +16,6 @@ std::vector<Candidate*> time_all(VariantSet& variants, Benchmark& benchmark, con
     return one->variant.predicted_speedup > other->variant.predicted_speedup;
   });
   return rank_by_timing(all, benchmark.measurer(0), deadline);
-}
-
-// The search follows what can go into a patch, and tries flags on top of that at its end.
-std::vector<Candidate*> without_flags(std::vector<Candidate*> ranked) {
-  std::erase_if(ranked, [](const Candidate* it) { return needs_flags(it->change) || !it->is_legal(); });
-  return ranked;
-}
-
-// PTX compiles faster, and gives the same code for any knob that nvcc's front end does not see.
-void request_near(VariantSet& variants, const Change& change, const Candidate& base) {
-  const TunableKernel& tunable = variants.tunable;
-  variants.request(change, needs_source(change) || !tunable.ptx ||
-                               (tunable.source && (base.variant.is_from_source || change.exact_block)));
-}
-
-std::vector<const Candidate*> best_of(const std::vector<Candidate*>& ranked, std::size_t count,
-                                      const std::function<bool(const Candidate&)>& is_wanted) {
-  std::vector<const Candidate*> found;
-  for (const Candidate* const it : ranked) {
-    if (found.size() < count && is_wanted(*it)) found.push_back(it);
-  }
-  return found;
-}
-
-std::vector<const Candidate*> best_budgets(const std::vector<Candidate*>& ranked) {
-  return best_of(ranked, 2, [](const Candidate& it) {
-    return (it.change.register_cap || it.change.min_blocks) && !needs_source(it.change);
-  });
-}
-
-// Combines the leader and the best budgets with each knob that did no harm, and the leader with other budgets.
-void request_neighbours(VariantSet& variants, const std::vector<Candidate*>& ranked) {
-  std::vector<Change> knobs;
-  for (const Candidate* const it : best_of(ranked, 4, [](const Candidate& it) {
-         const bool is_one_knob = knob_count(it.change) == 1 || it.change == Change{.values = it.change.values};
-         return needs_source(it.change) && is_one_knob && it.variant.speedup_or_zero() > 0.98;
-       }))
-    knobs.push_back(it->change);
-  // A coarse kernel may be fast only with other knobs, such as the constants that let its rounds overlap.
-  for (const Candidate* const it : best_of(ranked, 1, [](const Candidate& any) {
-         return any.change.coarsening && any.variant.speedup_or_zero() > 0.98;
-       }))
-    knobs.push_back({.coarsening = it->change.coarsening});
-  if (variants.tunable.launches.only_block) knobs.push_back({.exact_block = variants.tunable.launches.only_block});
-  std::vector<const Candidate*> bases = best_budgets(ranked);
-  const Candidate& leader = *ranked.front();
-  bases.push_back(&leader);
-  // A coarse kernel takes over the loops and values of the best plain one, whose budget does not suit it.
-  if (leader.change.coarsening) {
-    const auto others =
-        best_of(ranked, 1, [](const Candidate& it) { return !it.change.coarsening && !it.change.reshape; });
-    knobs.push_back({.unroll = others.front()->change.unroll, .values = others.front()->change.values});
-  }
-  for (const Candidate* const base : bases) {
-    for (const Change& knob : knobs) request_near(variants, combined(base->change, knob), *base);
-  }
-  constexpr int largest_factor = 64;
-  for (const auto& [loop, factor] : leader.change.unroll) {
-    for (const int other : {std::min(2 * factor, largest_factor), std::max(factor / 2, 1)})
-      request_near(variants, combined(leader.change, {.unroll = {{loop, other}}}), leader);
-  }
-  if (leader.is_original || (!needs_source(leader.change) && !leader.change.exact_block)) return;
-  // A new block has budgets of its own. The loosest one matters most.
-  if (const Change& it = leader.change; it.reshape || it.coarsening) {
-    const auto threads = static_cast<int>(volume(it.reshape ? it.reshape->to : it.coarsening->new_block()));
-    const int bound = it.reshape ? std::max(threads, variants.tunable.block()) : threads;
-    request_near(variants, combined(it, {.max_threads = bound, .min_blocks = 1}), leader);
-  }
-  for (const Change& budget : proposed_changes(variants.tunable, {KnobKind::budget})) {
-    if (budget.min_blocks && budget.max_threads == variants.tunable.launches.largest_block && !budget.shared_spills)
-      request_near(variants, combined(leader.change, budget), leader);
-  }
-}
-
-// Unrolling often pays only together with a looser budget, which a search of one knob at a time would miss.
-void request_unrolling_with_registers(VariantSet& variants) {
-  if (!variants.tunable.source || !variants.tunable.launches.largest_block) return;
-  for (const SourceLocation& loop : variants.tunable.source->hot_loops) {
-    for (const int factor : {2, 4})
-      variants.request(
-          {.max_threads = variants.tunable.launches.largest_block, .min_blocks = 1, .unroll = {{loop, factor}}}, true);
-  }
-}
-
-// Backward elimination: the leader is tried without each of its values, and then without all that did not pay.
-void request_without_each_value(VariantSet& variants, const Change& leader) {
-  for (const auto& [name, value] : leader.values) {
-    Change fewer = leader;
-    fewer.values.erase(name);
-    variants.request(fewer, true);
-  }
-}
-
-void request_with_paying_values(VariantSet& variants, const Change& leader) {
-  const auto speedup_of = [&](const Change& change) -> std::optional<double> {
-    const auto found = std::ranges::find(variants.candidates, change, &Candidate::change);
-    return found == variants.candidates.end() ? std::nullopt : std::optional(found->variant.speedup_or_zero());
-  };
-  Change fewest = leader;
-  double best = speedup_of(leader).value_or(0);
-  for (const Candidate& it : variants.candidates) best = std::max(best, it.variant.speedup_or_zero());
-  for (const auto& [name, value] : leader.values) {
-    Change fewer = leader;
-    fewer.values.erase(name);
-    // A change that is missing gave the same code as another.
-    if (speedup_of(fewer).value_or(best) * min_gain >= best) fewest.values.erase(name);
-  }
-  variants.request(fewest, true);
-}
-
-void request_flags(VariantSet& variants, const std::vector<Candidate*>& ranked) {
-  for (const Change& flag : proposed_changes(variants.tunable, {KnobKind::flag})) {
-    request_near(variants, combined(ranked.front()->change, flag), *ranked.front());
-    for (const Candidate* const budget : best_budgets(ranked)) {
-      if (!budget->change.exact_block) variants.request(combined(budget->change, flag), !variants.tunable.ptx);
-    }
-  }
-}
-
-// The user gets a source edit, so the leaders that came from PTX are compiled again from the source.
-void request_from_source(VariantSet& variants, const std::vector<Candidate*>& ranked) {
-  std::vector<Candidate*> without_values = without_flags(ranked);
-  std::erase_if(without_values, [](const Candidate* it) { return !it->change.values.empty(); });
-  for (const auto& [leaders, count] : {std::pair(ranked, 2), {without_flags(ranked), 3}, {without_values, 1}}) {
-    for (const Candidate* const it :
-         best_of(leaders, count, [](const Candidate& any) { return any.variant.speedup_or_zero() > min_gain; })) {
-      if (!it->variant.is_from_source) variants.request(it->change, true);
-    }
-  }
 }
 
 std::vector<const Candidate*> finalists(const VariantSet& variants, std::vector<Candidate*> ranked) {
@@ -164,41 +33,6 @@ std::vector<const Candidate*> finalists(const VariantSet& variants, std::vector<
   return {ranked.begin(), ranked.end()};
 }
 
-// The registers that a budget leaves, as a share of the kernel's own.
-double tightness_of(const Change& change, const TunableKernel& tunable) {
-  const auto steps = budget_steps(tunable, change.max_threads.value_or(tunable.block()));
-  const auto step = std::ranges::find(steps, change.min_blocks, &BudgetStep::min_blocks);
-  const int own = std::max(1, tunable.row.kernel.registers.value_or(1));
-  return static_cast<double>(change.register_cap.value_or(step == steps.end() ? own : step->registers)) / own;
-}
-
-// Tighter budgets wait until the looser ones are timed.
-constexpr double first_tightness = 0.7;
-
-void request_budgets(VariantSet& variants, double least_tightness) {
-  const TunableKernel& tunable = variants.tunable;
-  const bool has_ptx = tunable.ptx != nullptr;
-  for (const Change& change : proposed_changes(tunable, {KnobKind::budget})) {
-    if (tightness_of(change, tunable) < least_tightness) continue;
-    if (has_ptx && change.flags.empty()) variants.request(change, false);
-    // nvcc's front end sees launch bounds too, and writes other PTX for them.
-    const bool is_own_block = change.max_threads == tunable.launches.largest_block ||
-                              (change.max_threads && change.max_threads == tunable.row.kernel.declared.max_threads);
-    if (!has_ptx || !change.flags.empty() || (tunable.source && is_own_block && !change.shared_spills))
-      variants.request(change, true);
-  }
-}
-
-// Once every budget that spills is slower, a tighter one will be too.
-bool spills_only_hurt(const VariantSet& variants) {
-  double best = 0;
-  for (const Candidate& it : variants.candidates) {
-    if (it.variant.row.kernel.stack_bytes > variants.tunable.row.kernel.stack_bytes && !needs_source(it.change))
-      best = std::max(best, it.variant.speedup_or_zero());
-  }
-  return best > 0 && best < 1;
-}
-
 // Returns the timed candidates, fastest first.
 std::vector<Candidate*> climb(VariantSet& variants, Benchmark& benchmark, const SearchOptions& options) {
   std::vector<Candidate*> ranked = time_all(variants, benchmark, options.deadline);
@@ -214,7 +48,7 @@ std::vector<Candidate*> climb(VariantSet& variants, Benchmark& benchmark, const 
     if (leaders.front()->variant.speedup_or_zero() < 1.02 * lead) break;
     lead = leaders.front()->variant.speedup_or_zero();
     request_neighbours(variants, leaders);
-    if (pass == 0 && !spills_only_hurt(variants)) request_budgets(variants, 0);
+    if (pass == 0) request_tight_budgets(variants);
     if (pass == 0) request_unrolling_with_registers(variants);
     // An edit that reaches other kernels may have to give way to one that does not.
     if (std::erase_if(leaders, [](const Candidate* it) { return !it->side_effects.empty(); }) > 0)
@@ -245,21 +79,26 @@ Change with_other_value(Change change) {
 }
 
 // Both bodies share one count of registers, so a specialised one can slow the launches that have other values. Only the
-// first few are checked, and the others are dropped.
+// fastest few are checked, with some that keep the occupancy, and the others are dropped.
 void drop_those_that_slow_other_values(std::vector<const Candidate*>& ranked, VariantSet& variants,
                                        Benchmark& benchmark, unsigned threads) {
-  constexpr std::size_t most_checked = 4;
-  constexpr double least_speedup = 0.985;
+  constexpr double least_speedup = 0.98;
   const auto is_guarded = [&](const Candidate* it) {
     return !it->change.values.empty() && variants.tunable.assumed.values.empty();
   };
   std::vector<const Candidate*> checked;
-  for (const bool has_flags : {false, true}) {
+  const auto check_best = [&](int count, const std::function<bool(const Candidate&)>& is_wanted) {
     for (const Candidate* const it : ranked) {
-      if (is_guarded(it) && needs_flags(it->change) == has_flags && checked.size() < most_checked + (has_flags ? 1 : 0))
+      if (is_guarded(it) && is_wanted(*it) && std::ranges::count(checked, it) == 0 && count-- > 0)
         checked.push_back(it);
     }
-  }
+  };
+  const double occupancy = variants.tunable.row.occupancy.value_or(Occupancy{}).percent;
+  check_best(1, [](const Candidate& it) { return needs_flags(it.change); });
+  check_best(2, [](const Candidate& it) { return !needs_flags(it.change); });
+  check_best(3, [&](const Candidate& it) {
+    return !needs_flags(it.change) && it.variant.row.occupancy.value_or(Occupancy{}).percent >= occupancy;
+  });
   std::vector<std::optional<Candidate>> others(checked.size());
   parallel_for(checked.size(), threads, [&](std::size_t at) {
     failure_of([&] { others[at] = build_from_source(variants.tunable, with_other_value(checked[at]->change)); });
@@ -318,17 +157,6 @@ void Benchmark::Evaluation::record_in(Variant& variant) const {
   if (speedup.samples == 0) return;
   variant.time_us = timings.front().variant_us;
   variant.speedup = speedup;
-}
-
-void request_single_knobs(VariantSet& variants, bool defers_tight_budgets) {
-  const TunableKernel& tunable = variants.tunable;
-  const bool has_ptx = tunable.ptx != nullptr;
-  if (has_ptx) variants.request({}, false);
-  request_budgets(variants, defers_tight_budgets ? first_tightness : 0);
-  for (const Change& change : proposed_changes(tunable, {KnobKind::flag})) variants.request(change, !has_ptx);
-  for (const Change& change : proposed_changes(tunable, {KnobKind::source})) {
-    if (tunable.unit || !needs_source(change)) variants.request(change);
-  }
 }
 
 TimedChoice search_by_timing(Goal goal, VariantSet& variants, Benchmark& benchmark, const SearchOptions& options) {

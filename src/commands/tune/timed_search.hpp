@@ -39,9 +39,6 @@ struct TimedChoice {
   std::map<const Candidate*, Benchmark::Evaluation> evaluations;
 };
 
-// The first requests of a timed search. They use PTX where that gives the same code, since it compiles faster.
-void request_single_knobs(VariantSet& variants, bool defers_tight_budgets = false);
-
 // The requested variants must have been compiled. For the fastest, a greedy local search combines the leaders' knobs.
 TimedChoice search_by_timing(Goal goal, VariantSet& variants, Benchmark& benchmark, const SearchOptions& options);
 

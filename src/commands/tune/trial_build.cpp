@@ -157,7 +157,7 @@ ProgramCheck TrialBuild::check(const Patch& patch, const TranslationUnits& units
     if (const std::string failure = failure_of([&] { build({}); }); !failure.empty())
       throw Error("it does not build: {}", failure);
     const TimedRun after = run_program("Running the patched program");
-    if (after.cubins == first.cubins && after.outcome.status == first.outcome.status)
+    if (after.launches == first.launches && after.outcome.status == first.outcome.status)
       throw Error("it runs the same kernels as before, so the build command has not rebuilt it");
     check.after_us = after.kernels_us;
     check.status_after = after.outcome.status;

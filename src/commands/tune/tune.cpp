@@ -7,6 +7,7 @@
 
 #include "commands/tune/goals.hpp"
 #include "commands/tune/hand_over.hpp"
+#include "commands/tune/neighbours.hpp"
 #include "commands/tune/replay.hpp"
 #include "commands/tune/timed_search.hpp"
 #include "commands/tune/trial_build.hpp"

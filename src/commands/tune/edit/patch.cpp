@@ -65,7 +65,7 @@ class Hunk {
   // `growth` is that of the hunks so far. Without fuzz, patch(1) takes uneven context to mean the file's start or end.
   std::string finish(std::ptrdiff_t line, std::ptrdiff_t& growth) {
     const auto is_change = [](const std::string& it) { return it.front() != ' '; };
-    const auto extra = [&](auto first, auto last) {
+    const auto extra = [&](const auto& first, const auto& last) {
       return std::max<std::ptrdiff_t>(0, std::find_if(first, last, is_change) - first - std::ptrdiff_t{context_lines});
     };
     lines_.erase(lines_.end() - extra(lines_.rbegin(), lines_.rend()), lines_.end());
