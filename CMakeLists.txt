@@ -4,7 +4,7 @@ project(regpress VERSION 0.1.0 DESCRIPTION "What limits a GPU kernel" LANGUAGES 
 
 option(REGPRESS_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(REGPRESS_INSTALL "Build the shared library, and the rules to install and package" ON)
-option(REGPRESS_UNITY "Compile each folder as one translation unit" OFF)
+option(REGPRESS_UNITY "Compile each folder as one translation unit, which takes a third of the time" ON)
 option(REGPRESS_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -1,7 +1,7 @@
 # The everyday commands. CMake does the building, and scripts/setup installs what is missing.
 BUILD ?= build
 WERROR ?= OFF
-UNITY ?= OFF
+UNITY ?= ON
 PREFIX ?= /usr/local
 SECONDS_EACH ?= 600
 

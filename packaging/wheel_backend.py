@@ -74,7 +74,7 @@ def build_wheel(
 ) -> str:
     """`pip install --config-settings build=FOLDER` names the folder to build in."""
     build = ROOT / (config_settings or {}).get("build", "build")
-    subprocess.run(["make", "tarball", "UNITY=ON", f"BUILD={build}"], cwd=ROOT, check=True)
+    subprocess.run(["make", "tarball", f"BUILD={build}"], cwd=ROOT, check=True)
     newest = max((build / "packages").glob("regpress-*.tar.gz"), key=lambda it: it.stat().st_mtime)
     return pack(newest, Path(wheel_directory))
 

@@ -18,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from programs import CHECK_FAILED_STATUS, Program, read_manifest
+from programs import CHECK_FAILED_STATUS, Program, parse_with_programs
 from rows import PREDICT_COLUMNS, SAME_SPEED, TUNE_COLUMNS, write_rows
 from steps import Json, OutOfTimeError, Runner
 
@@ -284,29 +284,17 @@ class Measurement:
 
 def parse_options() -> tuple[argparse.Namespace, list[Program]]:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("programs", type=Path, help="the folder with programs.toml and the built programs")
-    parser.add_argument("output", type=Path, help="the folder for the rows, the captures and each step's result")
-    parser.add_argument("--regpress", default="regpress", help="the program to measure")
     parser.add_argument("--only", choices=("tune", "predict"), help="write the rows of only this command")
     parser.add_argument("--deadline", type=float, default=math.inf, metavar="SECONDS", help="stop after this long")
-    parser.add_argument("--step-limit", type=float, default=300, metavar="SECONDS", help="give up a longer step")
     parser.add_argument("--jobs", type=int, default=max(1, (os.cpu_count() or 1) // 2), help="programs at a time")
     parser.add_argument("--overlap", action="store_true", help="let programs run while others are replayed")
     parser.add_argument("--min-registers", type=int, default=33, help="skip kernels with fewer registers")
     parser.add_argument("--min-us", type=float, default=50, help="skip kernels whose median launch is shorter")
-    options = parser.parse_args()
-    regpress = shutil.which(options.regpress)
-    if regpress is None or shutil.which("patch") is None:
-        parser.error(f"{options.regpress} and patch must both be programs")
-    if options.jobs < 1:
-        parser.error("--jobs starts at 1")
+    options, programs = parse_with_programs(parser)
+    if shutil.which("patch") is None:
+        parser.error("patch is no program")
     if options.output.resolve().is_relative_to(options.programs.resolve()):
         parser.error("the output must lie outside the programs' folder, which `tune --build` copies")
-    options.regpress = str(Path(regpress).absolute())
-    try:
-        programs = read_manifest(options.programs.resolve())
-    except (OSError, TypeError, ValueError) as error:
-        parser.error(f"programs.toml: {error}")
     for work in (options.output / program.name for program in programs):
         if work.exists() and not (work / "measure-settings.json").exists():
             parser.error(f"{work} exists, and is not from this script")

@@ -11,7 +11,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from programs import Program, read_manifest
+from programs import Program, parse_with_programs
 from rows import CAPTURE_COLUMNS, write_rows
 from steps import Json, Runner
 
@@ -59,26 +59,17 @@ def measure(program: Program, runner: Runner, output: Path) -> Json:
     if (expected := result_in(program, alone)) is not None and captured.exists():
         row["same_result"] = "yes" if result_in(program, captured) == expected else "no"
     shutil.rmtree(work / "capture" / "memory", ignore_errors=True)
-    return row | (share_cells(capture) if capture and "kernels" in capture else {})
+    return row | (share_cells(capture) if capture and capture.get("kernels") else {})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("programs", type=Path, help="the folder with programs.toml and the built programs")
-    parser.add_argument("output", type=Path, help="a new folder for the rows and each program's output")
-    parser.add_argument("--regpress", default="regpress", help="the program to measure")
-    parser.add_argument("--step-limit", type=float, default=300, metavar="SECONDS", help="give up a longer run")
     parser.add_argument("--jobs", type=int, default=1, help="programs at a time, which then slow each other down")
-    options = parser.parse_args()
-    try:
-        programs = read_manifest(options.programs.resolve())
-        options.output.mkdir(parents=True)
-    except (OSError, TypeError, ValueError) as error:
-        parser.error(str(error))
-    regpress = shutil.which(options.regpress)
-    if regpress is None:
-        parser.error(f"{options.regpress} is no program")
-    runner = Runner(str(Path(regpress).absolute()), options.step_limit)
+    options, programs = parse_with_programs(parser)
+    if options.output.exists():
+        parser.error(f"{options.output} exists already")
+    options.output.mkdir(parents=True)
+    runner = Runner(options.regpress, options.step_limit)
     with ThreadPoolExecutor(options.jobs) as pool:
         rows = pool.map(lambda program: measure(program, runner, options.output.resolve()), programs)
         write_rows(options.output / "capture.tsv", CAPTURE_COLUMNS, rows)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from programs import Program, read_manifest
+from programs import Program, parse_with_programs
 from rows import PATCHED_COLUMNS, SLOWER, write_rows
 from steps import Json, Runner
 
@@ -71,17 +71,9 @@ def comparisons_for(program: Program, work: Path) -> list[Comparison]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("programs", type=Path, help="the folder with programs.toml and the built programs")
-    parser.add_argument("output", type=Path, help="the output folder of measure.py")
-    parser.add_argument("--regpress", default="regpress", help="the program that times the kernels")
-    parser.add_argument("--step-limit", type=float, default=300, metavar="SECONDS", help="give up a longer run")
     parser.add_argument("--jobs", type=int, default=1, help="programs at a time")
-    options = parser.parse_args()
-    try:
-        programs = read_manifest(options.programs.resolve())
-    except (OSError, TypeError, ValueError) as error:
-        parser.error(f"programs.toml: {error}")
-    runner = Runner(str(Path(shutil.which(options.regpress) or options.regpress).absolute()), options.step_limit)
+    options, programs = parse_with_programs(parser)
+    runner = Runner(options.regpress, options.step_limit)
     output = options.output.resolve()
     with ThreadPoolExecutor() as pool:
         comparisons = [

@@ -1,6 +1,8 @@
 """The manifest of the programs to measure, programs.toml, which docs/benchmarks.md describes."""
 
+import argparse
 import re
+import shutil
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,3 +55,22 @@ def read_manifest(folder: Path) -> list[Program]:
             raise ValueError(f"{name}: {program.folder} is no folder")
         programs.append(program)
     return programs
+
+
+def parse_with_programs(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[Program]]:
+    """Adds the arguments that all measuring scripts take, and reads the manifest."""
+    parser.add_argument("programs", type=Path, help="the folder with programs.toml and the built programs")
+    parser.add_argument("output", type=Path, help="the folder for the rows and each step's result")
+    parser.add_argument("--regpress", default="regpress", help="the program to measure")
+    parser.add_argument("--step-limit", type=float, default=300, metavar="SECONDS", help="give up a longer step")
+    options = parser.parse_args()
+    regpress = shutil.which(options.regpress)
+    if regpress is None:
+        parser.error(f"{options.regpress} is no program")
+    if options.jobs < 1:
+        parser.error("--jobs starts at 1")
+    options.regpress = str(Path(regpress).absolute())
+    try:
+        return options, read_manifest(options.programs.resolve())
+    except (OSError, TypeError, ValueError) as error:
+        parser.error(f"programs.toml: {error}")

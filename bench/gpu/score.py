@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/benchmarks.md about tune or predict, from rows that measure.py wrote."""
+"""Prints the tables of docs/benchmarks.md from the rows that the measuring scripts wrote."""
 
 import argparse
 from collections import Counter
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from rows import SAME_SPEED, Row, read_rows
+from rows import SAME_SPEED, SLOWER, Row, read_rows
 
 FLAG_KNOBS = {"usage-level", "ptxas-level", "file-registers", "bypass-l1"}
 EDIT_KNOBS = {
@@ -177,19 +177,70 @@ def score_predict(rows: Sequence[Row]) -> None:
         )
 
 
+def score_tried(rows: Sequence[Row]) -> None:
+    timed = having(rows, "speedup")
+    faster = [row for row in having(timed, "low") if float(row["low"]) > 1]
+    slower = [row for row in having(timed, "high") if float(row["high"]) < 1]
+    identical = sum(row["verification"] == "identical" for row in timed)
+    extremes = [f"{pick(numbers(timed, 'speedup')):.2f}×" for pick in (max, min)] if timed else ["", ""]
+    print_table(
+        ["Kernels", "The same output", "Faster", "Slower", "Best", "Worst"],
+        [(len(timed), identical, len(faster), len(slower), *extremes)],
+    )
+
+
+def score_patched(rows: Sequence[Row]) -> None:
+    lines = []
+    for name, flag in (("The one that was tuned", "1"), ("Another", "0")):
+        timed = [row for row in having(rows, "before_us", "after_us") if row["is_tuned_input"] == flag]
+        if speedups := [float(row["before_us"]) / float(row["after_us"]) for row in timed]:
+            slower = sum(speedup < 1 / SLOWER for speedup in speedups)
+            lines.append((name, len(speedups), f"{geometric_mean(speedups):.3f}×", f"{min(speedups):.2f}×", slower))
+    print_table(["Input", "Runs", "Geometric mean", "Worst", "Over 2% slower"], lines)
+
+
+def score_capture(rows: Sequence[Row]) -> None:
+    """A program's name may start with its group and a slash."""
+
+    def line(group: str) -> Sequence[object]:
+        members = [row for row in rows if row["program"].rpartition("/")[0] == group]
+        rebuildable = [row for row in having(members, "rebuildable_share") if float(row["rebuildable_share"]) > 0]
+
+        def covered(*columns: str) -> int:
+            return sum(
+                sum(float(it[c]) for c in columns) >= 0.95 * float(it["rebuildable_share"]) for it in rebuildable
+            )
+
+        same = sum(row["same_result"] == "yes" for row in members)
+        shares = covered("exact_share"), covered("exact_share", "near_share")
+        return group or "All", len(members), same, len(rebuildable), *shares
+
+    print_table(
+        ["Programs", "Count", "The same result", "With PTX", "95% replay exactly", "Exactly or nearly"],
+        map(line, dict.fromkeys(row["program"].rpartition("/")[0] for row in rows)),
+    )
+
+
 def main() -> None:
-    scorers = {"tune": score_tune, "predict": score_predict}
+    scorers = {
+        "tune": (score_tune, "speedup"),
+        "tried": (score_tried, "speedup"),
+        "patched": (score_patched, "before_us"),
+        "predict": (score_predict, "predicted_us"),
+        "capture": (score_capture, "same_result"),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=scorers)
-    parser.add_argument("rows", type=Path, help="a table that measure.py wrote, or one of bench/results")
+    parser.add_argument("rows", type=Path, help="a table that a measuring script wrote, or one of bench/results")
     options = parser.parse_args()
     try:
         rows = read_rows(options.rows)
     except OSError as error:
         parser.error(str(error))
-    if not rows or {"tune": "speedup", "predict": "predicted_us"}[options.command] not in rows[0]:
+    score, column = scorers[options.command]
+    if not rows or column not in rows[0]:
         parser.error(f"{options.rows} has no rows of {options.command}")
-    scorers[options.command](rows)
+    score(rows)
 
 
 if __name__ == "__main__":

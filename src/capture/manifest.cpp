@@ -75,7 +75,10 @@ int oldest_format_for(const Manifest& manifest) {
     return !shape.textures.empty() || std::ranges::any_of(shape.regions, &Region::is_host);
   };
   const auto has_such_shape = [&](const CapturedKernel& it) { return std::ranges::any_of(it.shapes, needs_more); };
-  return std::ranges::any_of(manifest.kernels, has_such_shape) ? format_version : 1;
+  const auto is_compressed = [](const CapturedKernel& it) { return it.cubin.ends_with(".zst"); };
+  return std::ranges::any_of(manifest.kernels, has_such_shape) || std::ranges::any_of(manifest.kernels, is_compressed)
+             ? format_version
+             : 1;
 }
 
 class Writer {

@@ -38,13 +38,16 @@ TEST(Knobs, SourceKnobsAreWrittenAsTheyAreRead) {
   constexpr std::string_view text =
       "unroll@9=full,grid-constant=a,grid-constant=b,pad@s=2,swizzle=t,recompute@7=i,park@3=x,sink@4=y,select@5=z";
   EXPECT_EQ(text_of(parse_change(text, "k.cu")), text);
+  for (const char* const launch : {"reshape@8x8x4=16x4x2", "merge@32=4,coarsen@32=2", "split@4x64=8,value@p.gain=0.5f"})
+    EXPECT_EQ(text_of(parse_change(launch, "k.cu")), launch);
   EXPECT_TRUE(needs_source(parse_change("grid-constant=a", "k.cu")));
   EXPECT_THROW(parse_change("grid-constant=", "k.cu"), Error);
 }
 
 TEST(Knobs, RefuseWhatNoKnobTakes) {
   for (const char* const text :
-       {"colour=3", "usage-level=11", "bypass-l1=1", "blocks=2", "unroll@x=2", "park@3", "park=x"})
+       {"colour=3", "usage-level=11", "bypass-l1=1", "blocks=2", "unroll@x=2", "park@3", "park=x", "split@64=3",
+        "split@64=2,coarsen@64=2", "merge@512=4", "coarsen@8x8x4=2", "value@n=wide"})
     EXPECT_THROW(parse_change(text, "k.cu"), Error) << text;
 }
 

@@ -46,6 +46,13 @@ TEST(Search, FindsTheFastestAndNeverTimesAWrongOne) {
   EXPECT_LT(gpu.runs, 60);
 }
 
+TEST(Search, TimesWhatIsCompiledEvenAfterTheDeadline) {
+  std::array all = {named("none"), named("best")};
+  FakeGpu gpu({{"none", 100}, {"best", 90}});
+  const Deadline past{Deadline::Clock::now() - std::chrono::seconds(1)};
+  EXPECT_EQ(rank_by_timing({all.data(), &all[1]}, gpu, past).front()->variant.change, "best");
+}
+
 TEST(Search, AVariantMayNotSlowOrBreakAnotherLaunchShape) {
   const auto shape = [](const std::map<std::string, double>& times, double weight) {
     return Benchmark::Shape{[times] { return std::make_unique<FakeGpu>(times); }, weight};

@@ -15,7 +15,7 @@ struct CaptureOptions {
   std::string folder;
   std::vector<std::string> command;
   std::vector<std::string> kernel_patterns;  // the others are counted and timed, but not recorded
-  capture::Settings settings{.max_bytes = std::uint64_t{16} << 30, .least_share = 0.005};
+  capture::Settings settings{.max_bytes = std::uint64_t{16} << 30, .least_share = 0.01};
   bool is_kept = true;            // for later, so it also has the cold kernels that are small, and is made compact
   bool outlives_program = false;  // a signal that would end regpress ends only the program
   bool counts = false;            // --count; without a command, it counts in the existing capture

@@ -27,7 +27,7 @@ void confirm_launches(const std::filesystem::path& folder, capture::Manifest& ma
 // Fills with one byte the pages that the launch did not read, so that they take no room.
 void blank_unread_pages(const std::filesystem::path& folder, capture::Region& region, const PageUse& use,
                         capture::ChunkWriter& chunks);
-// Does so for each large launch that has PTX, and keeps the result if its replay is still exact.
+// Does so for each large launch that has PTX, and keeps the result if its replay is as good as before.
 void trim_launches(const std::filesystem::path& folder, capture::Manifest& manifest, const Progress& progress);
 
 }  // namespace regpress

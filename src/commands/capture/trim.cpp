@@ -18,7 +18,7 @@ using capture::Region;
 bool is_worth_trimming(const capture::CapturedKernel& kernel, const capture::Shape& shape) {
   constexpr double longest_us = 20'000;
   constexpr std::uint64_t least_bytes = 32 << 20;
-  return !kernel.ptx.empty() && shape.reproduction == capture::Reproduction::exact && !shape.is_cooperative &&
+  return !kernel.ptx.empty() && shape.reproduction <= capture::Reproduction::near && !shape.is_cooperative &&
          shape.median_us.value_or(longest_us) < longest_us && capture::bytes_in(shape.regions) >= least_bytes;
 }
 
@@ -90,8 +90,9 @@ void trim_launches(const std::filesystem::path& folder, capture::Manifest& manif
   });
   replay_each(folder, trimmed, progress, "Checking the smaller snapshots", [&](std::size_t kernel, std::size_t at) {
     failure_of([&] {
-      if (Replayer(folder, trimmed, kernel, at, {}).confirm() == capture::Reproduction::exact)
-        manifest.kernels[kernel].shapes[at].regions = trimmed.kernels[kernel].shapes[at].regions;
+      capture::Shape& shape = manifest.kernels[kernel].shapes[at];
+      if (Replayer(folder, trimmed, kernel, at, {}).confirm() <= shape.reproduction)
+        shape.regions = trimmed.kernels[kernel].shapes[at].regions;
     });
   });
 }

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 
-#include "base/buffer.hpp"
 #include "base/text.hpp"
 #include "model/kernel_name.hpp"
 #include "source/lexer.hpp"
@@ -39,13 +38,7 @@ std::optional<Scalar> scalar_of(std::string_view type, const SyntaxNode& declara
 
 class TypeFinder {
  public:
-  explicit TypeFinder(const KernelSource& source) : files_(source.launch_files) {
-    // A struct's header often has no code.
-    for (const std::string& path : source.own_dependencies) {
-      if (!files_.contains(path))
-        files_[path] = std::make_shared<const SourceIndex>(std::string(Buffer::open(path)->bytes()), path);
-    }
-  }
+  explicit TypeFinder(const KernelSource& source) : files_(source.all_own_files()) {}
 
   // The leading members that are numbers, up to the first of unknown size.
   [[nodiscard]] std::vector<Scalar> members_of(std::string_view type) const {

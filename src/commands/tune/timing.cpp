@@ -48,6 +48,8 @@ std::vector<Samples> verified_contenders(const std::vector<Candidate*>& candidat
   for (const Candidate* const it : candidates) best = std::max(best, it->variant.speedup_or_zero());
   std::vector<Samples> contenders;
   const Deadline for_unlikely{Deadline::Clock::now() + verification_time_limit};
+  // To time a variant mostly costs far less than it did to compile it, so that work is not thrown away at the deadline.
+  const Deadline grace{Deadline::Clock::now() + std::chrono::seconds(2)};
   for (Candidate* const candidate : candidates) {
     Variant& variant = candidate->variant;
     if (variant.verification == Verification::not_run && variant.predicted_speedup.value_or(1) < unlikely &&
@@ -55,7 +57,8 @@ std::vector<Samples> verified_contenders(const std::vector<Candidate*>& candidat
       variant.remark = "it was predicted to be slower, and time ran short";
       continue;
     }
-    if (variant.verification == Verification::not_run && !candidate->is_original && deadline.has_passed()) {
+    if (variant.verification == Verification::not_run && !candidate->is_original && deadline.has_passed() &&
+        grace.has_passed()) {
       variant.remark = "time ran short";
       continue;
     }

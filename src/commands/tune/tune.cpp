@@ -46,27 +46,30 @@ SearchOptions start_search(const TuningSession& session, const TuneOptions& opti
           options.deadline.share_from(Deadline::Clock::now(), search_share)};
 }
 
-// Each kernel has its share of the time, and what it leaves goes to the next. That one is compiled meanwhile.
+// Each kernel has its share of the time that is left, so one that overruns costs all the later ones alike. The next
+// kernel is compiled meanwhile.
 void measure_kernels(TuningSession& session, const ReplaySetup& replay, const SearchOptions& options) {
   std::vector<KernelSearch>& searches = session.searches;
   std::vector<double> shares_before = {0};
   for (const KernelSearch& it : searches)
     shares_before.push_back(shares_before.back() + (it.variants ? it.result.share.value_or(1) : 0) + 1e-9);
-  const auto deadline_at = [&, start = Deadline::Clock::now()](std::size_t at, double part) {
-    return options.deadline.share_from(
-        start, std::lerp(shares_before[at], shares_before[at + 1], part) / shares_before.back());
+  // The time at which kernel `at` has had this part of its share, if kernel `first` starts now.
+  const auto deadline_at = [&](std::size_t first, std::size_t at, double part) {
+    const double until = std::lerp(shares_before[at], shares_before[at + 1], part);
+    return options.deadline.share_from(Deadline::Clock::now(),
+                                       (until - shares_before[first]) / (shares_before.back() - shares_before[first]));
   };
-  const auto compile = [&](std::size_t at, const Progress& progress) {
+  const auto compile = [&](std::size_t first, std::size_t at, const Progress& progress) {
     if (at < searches.size() && searches[at].variants)
       VariantSet::compile_requested(std::array{searches[at].variants.get()}, options.threads, progress,
-                                    deadline_at(at, 0.5));
+                                    deadline_at(first, at, 0.5));
   };
-  compile(0, options.progress);
+  compile(0, 0, options.progress);
   for (std::size_t at = 0; at < searches.size(); ++at) {
-    std::future<void> next = std::async(std::launch::async, compile, at + 1, Progress());
+    std::future<void> next = std::async(std::launch::async, compile, at, at + 1, Progress());
     if (options.progress) options.progress("Measuring kernels", at, searches.size());
     SearchOptions own = options;
-    own.deadline = deadline_at(at, 1);
+    own.deadline = deadline_at(at, at, 1);
     choose_by_replay(searches[at], replay, own, session.report.diagnostics);
     next.get();
   }

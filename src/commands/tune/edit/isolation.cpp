@@ -25,9 +25,7 @@ void empty_other_kernels(const KernelSource& source, Patch& patch) {
   const std::string instance = source.instance_at(definition).text;
   for (const auto& [path, file] : source.launch_files) {
     for (const SourceFunction& function : file->functions()) {
-      const auto annotations = annotations_of(*file, function);
-      if (std::ranges::find(annotations, "__global__", &Annotation::name) == annotations.end()) continue;
-      if (&function == &own && instance.empty()) continue;
+      if (!is_kernel(*file, function) || (&function == &own && instance.empty())) continue;
       // With a condition, the compiler does not warn of the code after it.
       const std::string exit = &function == &own ? fmt::format("if (!({})) return;", instance) : "if (true) return;";
       patch.texts[path] = file->text();

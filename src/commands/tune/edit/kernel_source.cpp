@@ -18,6 +18,10 @@ std::span<const Annotation> annotations_of(const SourceIndex& index, const Sourc
   return index.annotations_on(function.whole().begin, function.body().begin);
 }
 
+bool is_kernel(const SourceIndex& index, const SourceFunction& function) {
+  return std::ranges::count(annotations_of(index, function), "__global__", &Annotation::name) > 0;
+}
+
 const SyntaxNode* lambda_at(const SourceIndex& index, int line) {
   const SourceFunction* const function = index.function_at(line);
   if (function == nullptr) return nullptr;
@@ -36,6 +40,15 @@ bool KernelSource::has_value_named(std::string_view value_name) const {
   return is_among(value_name, "gridDim.x gridDim.y gridDim.z") ||
          std::ranges::any_of(parameters,
                              [&](const KernelParameter& it) { return it.name == value_name && it.is_integer(); });
+}
+
+std::map<std::string, std::shared_ptr<const SourceIndex>> KernelSource::all_own_files() const {
+  auto all = launch_files;
+  for (const std::string& path : own_dependencies) {
+    if (!all.contains(path))
+      all[path] = std::make_shared<const SourceIndex>(std::string(Buffer::open(path)->bytes()), path);
+  }
+  return all;
 }
 
 // A lambda's "mutable" follows its parameters.

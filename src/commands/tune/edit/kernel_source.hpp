@@ -57,6 +57,8 @@ struct KernelSource {
   std::map<std::string, SharedArray> shared_arrays;  // those whose elements may be moved, by name
   std::map<std::string, std::string> fixed_arrays;   // the other shared arrays, each with the reason
 
+  // `launch_files`, and the own dependencies that have no code, which are parsed anew.
+  [[nodiscard]] std::map<std::string, std::shared_ptr<const SourceIndex>> all_own_files() const;
   [[nodiscard]] bool may_have_mutable_members() const;
   // Whether the name is that of an integer parameter, or of an axis of gridDim.
   [[nodiscard]] bool has_value_named(std::string_view value_name) const;
@@ -76,6 +78,8 @@ std::string text_of(const SourceLocation& location);
 
 // The annotations before and inside the function's declarator.
 std::span<const Annotation> annotations_of(const SourceIndex& index, const SourceFunction& function);
+
+bool is_kernel(const SourceIndex& index, const SourceFunction& function);
 
 // The outermost device lambda on the line, or else the outermost lambda; null if there is none.
 const SyntaxNode* lambda_at(const SourceIndex& index, int line);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "commands/tune/edit/architecture_tests.hpp"
 #include "model/kernel_name.hpp"
 #include "source/value_range.hpp"
 #include "target/cuda.hpp"
@@ -77,14 +78,14 @@ std::string launch_obstacle_of(const TunableKernel& tunable, const KernelSource&
   const std::string name = without_scopes(family_name(source.name));
   const auto has_its_name = [&](const Kernel& it) { return without_scopes(family_name(it.name->demangled)) == name; };
   if (source.dialect != Dialect::cuda || source.is_portable) return "only CUDA launches are edited";
+  if (!source.definition) return source.obstacle;
   if (source.lambda || std::ranges::count_if(tunable.unit->kernels, has_its_name) > 1 ||
       (contains(source.name, "<") && source.definition.value_or(SourceLocation{}).file != source.main_file))
     return "its launches may also be those of another instance";
   if (tunable.launches.is_cooperative || tunable.launches.has_dynamic_shared ||
       tunable.row.kernel.declared.cluster_blocks)
     return "its launch depends on its blocks";
-  if (std::ranges::any_of(source.files, [](const auto& it) { return contains(it.second->text(), "__CUDA_ARCH"); }))
-    return "its code may differ on another GPU";
+  if (may_depend_on_architecture(source)) return "its code may differ on another GPU";
   return {};
 }
 
