@@ -6,6 +6,7 @@
 
 #include "capture/chunks.hpp"
 #include "capture/layout.hpp"
+#include "runtime/arrays.hpp"
 
 namespace regpress::runtime {
 
@@ -67,7 +68,7 @@ void Replay::load(const std::string& name, const std::filesystem::path& cubin, c
 void Replay::append_parameter(const std::string& name, std::uint32_t value) {
   std::string& parameters = variants_.at(name).parameters;
   parameters.resize(round_up(parameters.size(), sizeof value));
-  parameters.append(reinterpret_cast<const char*>(&value), sizeof value);
+  parameters += bytes_of(value);
 }
 
 void Replay::restore(const Variant& variant, Restore which) {

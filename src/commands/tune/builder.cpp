@@ -51,7 +51,7 @@ void prove_coarsening(const TunableKernel& tunable, const KernelSource& source, 
   const Kernel* const probe = counterpart_of(*tunable.row.kernel.name, kernels);
   if (probe == nullptr) throw Error("the variant has no kernel of this name");
   const std::string& symbol = probe->name->symbol;
-  const std::string ptx = ptx_inside(unpack(probe->module->image.value_or(Image{}).payload), symbol).value_or("");
+  const std::string ptx = ptx_inside(image_bytes(*probe), symbol).value_or("");
   require_independent_blocks(ptx, symbol, coarsening);
   require_no_block_index(ptx, symbol, coarsening);
 }

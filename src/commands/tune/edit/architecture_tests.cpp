@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/buffer.hpp"
 #include "base/text.hpp"
 #include "commands/tune/edit/editor.hpp"
 #include "source/lexer.hpp"
@@ -46,10 +47,20 @@ std::vector<TextRange> parts_that_do_not_matter(const SourceIndex& file, const S
   return parts;
 }
 
+bool is_architecture_mentioned(const KernelSource& source) {
+  return std::ranges::any_of(source.launch_files,
+                             [](const auto& it) { return contains(it.second->text(), architecture_macro); }) ||
+         std::ranges::any_of(source.own_dependencies, [](const std::string& path) {
+           return contains(Buffer::open(path)->bytes(), architecture_macro);
+         });
+}
+
 }  // namespace
 
 bool may_depend_on_architecture(const KernelSource& source) {
   if (!source.definition) return true;
+  // This is asked for every kernel, and most projects need none of their headers parsed for it.
+  if (!is_architecture_mentioned(source)) return false;
   const SourceFunction& kernel = source.function_at(*source.definition);
   std::set<std::string_view> dependent = {"__CUDA_ARCH__", "__CUDA_ARCH_LIST__", "__CUDA_ARCH_SPECIFIC__"};
   std::set<std::string_view> used;

@@ -107,10 +107,7 @@ bool may_launch(const KernelSource& source, const SourceIndex& file, const Synta
 
 bool may_sync_grid(const SourceIndex& file, const KernelSource& source) {
   return std::ranges::any_of(file.functions(), [&](const SourceFunction& it) {
-    // The tree is of the masked text, which has no __global__.
-    const std::string_view above = std::string_view(file.text()).substr(0, it.body().begin);
-    const bool is_other_kernel = contains_word(above.substr(above.find_last_of(";}") + 1), "__global__") &&
-                                 it.name != without_scopes(family_name(source.name));
+    const bool is_other_kernel = is_kernel(file, it) && it.name != without_scopes(family_name(source.name));
     return !is_other_kernel && contains_word(it.body().text, "this_grid");
   });
 }
