@@ -52,7 +52,7 @@ class Comparison:
 
 
 def comparisons_for(program: Program, work: Path) -> list[Comparison]:
-    """Builds a patched copy. Empty for a program without a patch."""
+    """Builds a patched copy. Empty unless the program has a patch that applies and builds."""
     tuning = work / "tune.json"
     patch = (json.loads(tuning.read_bytes()) or {}).get("patch") if tuning.exists() else None
     if not (patch and program.build and program.timed_runs):
@@ -60,7 +60,8 @@ def comparisons_for(program: Program, work: Path) -> list[Comparison]:
     copy = work / "patched"
     shutil.rmtree(copy, ignore_errors=True)
     shutil.copytree(program.folder, copy)
-    subprocess.run(["patch", "--strip=1"], cwd=copy, input=patch.encode(), capture_output=True)
+    if subprocess.run(["patch", "--strip=1"], cwd=copy, input=patch.encode(), capture_output=True).returncode:
+        return []
     # Many Makefiles do not track headers.
     for source in copy.rglob("*.c*"):
         source.touch()
