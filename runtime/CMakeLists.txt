@@ -9,7 +9,8 @@ target_include_directories(regpress_runtime SYSTEM PUBLIC ${RAPIDJSON_INCLUDE_DI
 target_link_libraries(regpress_runtime PUBLIC fmt::fmt-header-only ${ZSTD_SHARED_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(regpress-capture MODULE callbacks.cpp code_store.cpp flusher.cpp functions.cpp graph_recorder.cpp graphs.cpp
-  injection.cpp launch_log.cpp nvtx.cpp process_state.cpp recorder.cpp snapshot_policy.cpp waiting.cpp)
+  injection.cpp launch_log.cpp nvtx.cpp process_state.cpp python_source.cpp recorder.cpp snapshot_policy.cpp
+  timing_schedule.cpp waiting.cpp)
 target_link_options(regpress-capture PRIVATE -Wl,--exclude-libs,ALL -Wl,--gc-sections -Wl,-z,nodelete)
 add_executable(regpress-replay replay_main.cpp replay.cpp replay_graph.cpp replay_launch.cpp replay_memory.cpp replay_textures.cpp comparer.cpp)
 add_executable(regpress-calibrate calibrate_main.cpp microbenchmarks.cpp)

@@ -74,6 +74,8 @@ void on_graph_launch(const DriverCall& call) {
 
 void on_instantiation(const DriverCall& call) {
   const auto& given = call.parameters<cupti::GraphInstantiation>();
+  // A graph's kernels are counted by their times.
+  call.process->timing.forbid_pauses();
   if (call.has_succeeded()) call.recorder->add_graph(*given.executable, given.graph);
 }
 

@@ -13,11 +13,13 @@
 namespace regpress::runtime {
 namespace {
 
+constexpr std::uint32_t max_callback_id = 2000;
+
 struct State {
   ProcessState process{capture::Settings::from_environment()};
   Recorder recorder{process};
   void* cupti_library = nullptr;
-  std::map<std::uint32_t, Handler> handlers;  // by callback id
+  std::array<Handler, max_callback_id> handlers{};
   // A forked child inherits this state, but no GPU context and none of the threads that may hold its locks.
   bool is_forked = false;
 };
@@ -98,27 +100,30 @@ void flush_times() {
   call_cupti("cuptiActivityFlushAll", 0U);
 }
 
+bool set_timing(bool is_on) {
+  return call_cupti(is_on ? "cuptiActivityEnable" : "cuptiActivityDisable", cupti::concurrent_kernel_activity) == 0;
+}
+
 void subscribe() {
   Handle subscriber = nullptr;
   if (const int status = call_cupti("cuptiSubscribe", &subscriber, on_callback, nullptr); status != 0) {
     throw Error("CUPTI refused with status {}; is a profiler attached, or is CUPTI older than the driver allows?",
                 status);
   }
-  constexpr std::uint32_t max_callback_id = 2000;
   for (std::uint32_t id = 1; id < max_callback_id; ++id) {
     const char* name = nullptr;
     if (call_cupti("cuptiGetCallbackName", cupti::driver_domain, id, &name) != 0 || name == nullptr) continue;
     // The handler also serves the versions of a call, such as cuMemAlloc_v2 and cuLaunchKernel_ptsz.
-    if (const Handler handler = handler_for(before(name, "_"))) state().handlers[id] = handler;
+    state().handlers.at(id) = handler_for(before(name, "_"));
+    if (state().handlers.at(id) != nullptr) call_cupti("cuptiEnableCallback", 1U, subscriber, cupti::driver_domain, id);
   }
-  for (const auto& [id, handler] : state().handlers)
-    call_cupti("cuptiEnableCallback", 1U, subscriber, cupti::driver_domain, id);
   for (const std::uint32_t id : {cupti::module_loaded, cupti::module_unloading})
     call_cupti("cuptiEnableCallback", 1U, subscriber, cupti::resource_domain, id);
   if (call_cupti("cuptiActivityRegisterCallbacks", on_buffer_requested, on_buffer_completed) != 0 ||
-      call_cupti("cuptiActivityEnable", cupti::concurrent_kernel_activity) != 0) {
+      !set_timing(true)) {
     throw Error("CUPTI cannot time kernels here, so their shares of the time are unknown");
   }
+  if (!state().process.settings.times_all) state().process.timing.allow_pauses(set_timing);
   state().process.flusher.start([] { catching_errors(flush_times); },
                                 [] { catching_errors([] { state().process.tick(); }); });
 }

@@ -8,7 +8,9 @@ namespace {
 
 void add_sample(LoggedShape& logged, double microseconds) {
   constexpr std::size_t max_samples = 2048;
-  logged.shape.total_us = logged.shape.total_us.value_or(0) + microseconds;
+  constexpr std::uint64_t recent_launches = 128;
+  logged.recent_us +=
+      (microseconds - logged.recent_us) / static_cast<double>(std::min(logged.timed + 1, recent_launches));
   if (logged.timed++ % logged.stride != 0) return;
   logged.samples.push_back(microseconds);
   if (logged.samples.size() < max_samples) return;
@@ -96,15 +98,44 @@ void LaunchLog::add_time(const cupti::KernelActivity& activity) {
   const auto entry = in_flight_.extract(activity.correlation_id);
   if (!entry && activity.name == nullptr) return;
   const LoggedLaunch launch = entry ? entry.mapped() : launch_in_graph(activity);
-  ++timed_launches_;
+  has_unseen_launches_ |= !entry;
+  if (const auto untimed = last_untimed_.find(launch.stream);
+      untimed != last_untimed_.end() && untimed->second < activity.correlation_id)
+    last_untimed_.erase(untimed);
+  ++settled_launches_;
   const double microseconds = static_cast<double>(activity.end - activity.start) / 1000;
   launch.shape->longest_us = std::max(launch.shape->longest_us, microseconds);
   if (launch.ordinal == 0) return;
   add_sample(*launch.shape, microseconds);
   if (launch.ordinal == launch.shape->attempted_call) launch.shape->attempted_us = microseconds;
   if (launch.ordinal == launch.shape->shape.recorded_launch) launch.shape->shape.recorded_us = microseconds;
+  add_to_totals(launch, microseconds);
+}
+
+void LaunchLog::add_to_totals(const LoggedLaunch& launch, double microseconds) {
+  launch.shape->shape.total_us = launch.shape->shape.total_us.value_or(0) + microseconds;
   launch.kernel->total_us += microseconds;
   total_us_ += microseconds;
+}
+
+bool LaunchLog::needs_time(const LoggedLaunch& launch) const {
+  constexpr std::uint64_t least_samples = 16;
+  // A wait for the queue must know of the long kernels in it.
+  constexpr double long_us = 10'000;
+  const LoggedShape& shape = *launch.shape;
+  return has_unseen_launches_ || launch.kernel->waits_for_host || shape.longest_us == 0 || shape.longest_us > long_us ||
+         (launch.ordinal > 0 && shape.timed < least_samples);
+}
+
+void LaunchLog::add_untimed(std::uint32_t correlation_id) {
+  const auto entry = in_flight_.extract(correlation_id);
+  if (!entry) return;
+  const LoggedLaunch& launch = entry.mapped();
+  last_untimed_[launch.stream] = correlation_id;
+  ++settled_launches_;
+  if (launch.ordinal == 0) return;
+  ++launch.shape->shape.untimed_launches;
+  add_to_totals(launch, launch.shape->recent_us);
 }
 
 double LaunchLog::queued_us() const {
@@ -114,7 +145,8 @@ double LaunchLog::queued_us() const {
 }
 
 bool LaunchLog::has_launch_outside(Handle stream) const {
-  return std::ranges::any_of(in_flight_, [&](const auto& entry) { return entry.second.stream != stream; });
+  return last_untimed_.size() > last_untimed_.count(stream) ||
+         std::ranges::any_of(in_flight_, [&](const auto& entry) { return entry.second.stream != stream; });
 }
 
 bool LaunchLog::has_launch_waiting_for_host() const {

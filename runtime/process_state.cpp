@@ -18,7 +18,7 @@ bool has_recorded_enough(const ProcessState::Guarded& state) {
   const LaunchLog& log = state.log;
   return std::ranges::any_of(log.kernels(), [](const LoggedKernel& it) { return it.tried_shapes > 0; }) &&
          (log.total_us() - state.last_news_us >= steady_us ||
-          log.timed_launches() - state.last_news_launches >= steady_launches);
+          log.settled_launches() - state.last_news_launches >= steady_launches);
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ void ProcessState::tick() {
   const auto [events, is_done] = locked([&](Guarded& state) {
     const bool stops = settings.stops_when_done && !state.manifest.was_stopped && has_recorded_enough(state);
     state.manifest.was_stopped |= stops;
-    return std::pair(state.calls + state.log.timed_launches(), stops);
+    return std::pair(state.calls + state.log.settled_launches(), stops);
   });
   const Clock::time_point start = Clock::now();
   if (!is_done && (events == saved_events_ || start < next_save_)) return;

@@ -8,6 +8,7 @@
 #include "runtime/flusher.hpp"
 #include "runtime/graphs.hpp"
 #include "runtime/snapshot.hpp"
+#include "runtime/timing_schedule.hpp"
 
 namespace regpress::runtime {
 
@@ -25,7 +26,7 @@ class ProcessState {
     double last_news_us = 0;
     std::uint64_t last_news_launches = 0;
 
-    void note_news() { std::tie(last_news_us, last_news_launches) = std::pair(log.total_us(), log.timed_launches()); }
+    void note_news() { std::tie(last_news_us, last_news_launches) = std::pair(log.total_us(), log.settled_launches()); }
   };
 
   explicit ProcessState(capture::Settings given);
@@ -51,6 +52,7 @@ class ProcessState {
   CodeStore code;
   capture::ChunkWriter chunks;
   Flusher flusher;
+  TimingSchedule timing;
 
  private:
   [[nodiscard]] std::string exclusion_of(const capture::CapturedKernel& kernel) const;

@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/python_source.hpp"
 #include "runtime/snapshot_policy.hpp"
 
 namespace regpress::runtime {
@@ -40,6 +41,7 @@ void Recorder::before_launch(const LaunchCall& call) {
   // A stream that is being captured only adds the launch to a graph.
   const bool is_recordable = !is_captured && process_->settings.max_bytes > 0 && function->info.kernel.library.empty();
   const std::string parameters = is_recordable ? function->info.parameters_of(call) : "";
+  bool needs_time = false;
   const std::optional<LoggedLaunch> due = process_->locked([&](Guarded& state) -> std::optional<LoggedLaunch> {
     LoggedShape& shape = function->logged->shape_for(call.shape);
     if (is_captured) return std::nullopt;
@@ -51,8 +53,10 @@ void Recorder::before_launch(const LaunchCall& call) {
     const LoggedLaunch launch =
         state.log.add_launch(call.correlation_id, {.kernel = function->logged, .shape = &shape, .stream = call.stream},
                              process_->is_in_phase(state));
+    needs_time = state.log.needs_time(launch);
     return is_due(launch) ? std::optional(launch) : std::nullopt;
   });
+  is_captured ? process_->timing.forbid_pauses() : process_->timing.enter(needs_time || due);
   if (!due) return;
   const auto attempt =
       std::make_shared<Attempt>(Attempt{.launches = {*due}, .context = call.context, .stream = call.stream});
@@ -118,7 +122,11 @@ void Recorder::begin(const std::shared_ptr<Attempt>& attempt, const std::functio
 }
 
 void Recorder::after_launch(std::uint32_t correlation_id, bool has_succeeded) {
-  if (!has_succeeded) process_->locked([&](Guarded& state) { state.log.remove_failed_launch(correlation_id); });
+  if (process_->timing.leave() || !has_succeeded) {
+    process_->locked([&](Guarded& state) {
+      has_succeeded ? state.log.add_untimed(correlation_id) : state.log.remove_failed_launch(correlation_id);
+    });
+  }
   const std::shared_ptr<Attempt> attempt = std::exchange(pending_attempt(), nullptr);
   if (!attempt) return;
   const std::string failure = has_succeeded ? failure_of([&] { finish(attempt); }) : "the driver refused its launch";
@@ -147,6 +155,12 @@ void Recorder::finish(const std::shared_ptr<Attempt>& attempt) {
   });
   process_->flusher.flush_now();
   commit(*attempt);
+  const std::string architecture = process_->locked([](Guarded& state) { return state.manifest.architecture; });
+  for (const LoggedLaunch& launch : attempt->launches) {
+    // Only the thread that has the recorder comes here.
+    if (!std::exchange(launch.kernel->has_asked_for_source, true))
+      failure_of([&] { ask_python_for_source(process_->settings.folder, launch.kernel->kernel, architecture); });
+  }
 }
 
 void Recorder::commit(Attempt& attempt) {
@@ -184,7 +198,7 @@ bool Recorder::drain(Handle stream) {
   constexpr int max_extensions = 12;
   constexpr int max_halvings = 4;
   const Clock::duration patience = capture::patience() / (1 << std::min<int>(timeouts_, max_halvings));
-  const auto progress = [&] { return process_->locked([](Guarded& state) { return state.log.timed_launches(); }); };
+  const auto progress = [&] { return process_->locked([](Guarded& state) { return state.log.settled_launches(); }); };
   const std::chrono::duration<double, std::micro> queued(
       process_->locked([](Guarded& state) { return state.log.queued_us(); }));
   Clock::time_point deadline = Clock::now() + patience + std::chrono::duration_cast<Clock::duration>(2 * queued);

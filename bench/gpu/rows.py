@@ -62,6 +62,17 @@ CAPTURE_COLUMNS = (
     "obstacle",
 )
 
+PRUNING_COLUMNS = (
+    "kernel",
+    "configurations",
+    "kept",
+    "full_s",
+    "kept_alone_s",
+    "pruned_s",
+    "best_ms",
+    "best_kept_ms",
+)
+
 # A variant within this factor of the original counts as equally fast, as in `more_occupancy` of `regpress predict`.
 SAME_SPEED = 1.03
 # A patched program counts as slower if it takes this many times as long.

@@ -221,6 +221,20 @@ def score_capture(rows: Sequence[Row]) -> None:
     )
 
 
+def score_pruning(rows: Sequence[Row]) -> None:
+    timed = having(rows, "full_s", "pruned_s")
+
+    def time_share(column: str) -> str:
+        return f"{sum(numbers(timed, column)) / sum(numbers(timed, 'full_s')):.0%}" if timed else ""
+
+    close = sum(float(row["best_kept_ms"]) <= SLOWER * float(row["best_ms"]) for row in timed)
+    kept = share_text(int(sum(numbers(timed, "kept"))), int(sum(numbers(timed, "configurations"))))
+    print_table(
+        ["Kernels", "Configurations kept", "Time with the pruner", "By dropping alone", "Winner within 2%"],
+        [(len(timed), kept, time_share("pruned_s"), time_share("kept_alone_s"), share_text(close, len(timed)))],
+    )
+
+
 def main() -> None:
     scorers = {
         "tune": (score_tune, "speedup"),
@@ -228,6 +242,7 @@ def main() -> None:
         "patched": (score_patched, "before_us"),
         "predict": (score_predict, "predicted_us"),
         "capture": (score_capture, "same_result"),
+        "pruning": (score_pruning, "pruned_s"),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=scorers)

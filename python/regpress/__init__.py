@@ -1,7 +1,7 @@
 """What limits a GPU kernel. docs/python.md is the manual.
 
-Each function takes a path, a compiled Triton kernel, a CuPy RawKernel, or a Triton or Numba function. The arguments
-of a function follow it, as in a launch.
+Each function takes a path, a compiled Triton kernel, a CuPy RawKernel, or a function of Triton, Numba or
+torch.compile. The arguments of a function follow it, as in a launch.
 """
 
 import shutil

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from . import _triton
+from . import _inductor, _triton
 from ._library import Error, architecture_of, compute_capability, is_nvidia
 
 
@@ -69,14 +69,14 @@ def input_for(call: Call, folder: Path, gpu: str | None, signature: object, size
     if package == "triton" or _triton.is_function(function):
         keywords = {**signature, **call.keywords} if isinstance(signature, Mapping) else call.keywords
         return Input(folder, _triton.flags(), [], _triton.write(function, call.args, keywords, folder, gpu, sizes))
+    if hasattr(function, "_torchdynamo_orig_callable") or package == "torch":
+        return Input(folder, _triton.flags(), [], _inductor.write(function, call.args, call.keywords, folder))
     if call.keywords:
         raise TypeError(f"only a Triton function takes the keywords {', '.join(call.keywords)}")
     if package == "numba":
         return from_numba(call, signature, gpu, folder)
     if package == "cupy":
         return from_cupy(function, folder)
-    if hasattr(function, "_torchdynamo_orig_callable") or package == "torch":
-        raise Error("run the compiled function once with TORCHINDUCTOR_CACHE_DIR set, and pass that folder")
     if not isinstance(function, str | os.PathLike):
         raise TypeError(f"{function!r} is no path, and no kernel of Triton, CuPy or Numba")
     if call.args:

@@ -1,16 +1,21 @@
 """Drives Triton's compiler for a named GPU. All use of Triton's internals is here."""
 
+import contextlib
 import importlib
 import inspect
 import json
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from ._library import Error, architecture_of, compute_capability, is_nvidia
 
 SUPPORTED = ("3.5", "3.6")
+
+_watch_lock = threading.Lock()
 
 
 def module(name: str = "") -> Any:
@@ -94,8 +99,8 @@ class Specialisation:
     def compile(self) -> Any:
         return module().compile(self.source, target=self.target, options=self.options.__dict__)
 
-    def ir(self, last_stage: str) -> str:
-        """Stops at "ttir" or "ttgir", before the slow stages."""
+    def ir(self) -> str:
+        """Stops after the first stage, whose IR has no layouts yet."""
         ir = module("._C.libtriton").ir
         context = ir.context()
         ir.load_dialects(context)
@@ -104,12 +109,42 @@ class Specialisation:
         code = self.source.make_ir(self.target, self.options, functions, self.backend.get_module_map(), context)
         stages: dict[str, Any] = {}
         self.backend.add_stages(stages, self.options, self.source.language)
-        metadata = {"target": self.target, **self.options.__dict__}
-        for name, stage in stages.items():
+        return str(stages["ttir"](code, {"target": self.target, **self.options.__dict__}))
+
+
+@contextlib.contextmanager
+def watching_gpu_ir(target: Any) -> Iterator[Callable[[Specialisation, Callable[[str], None]], None]]:
+    """Gives a function that compiles into Triton's cache, on any thread.
+
+    It shows the GPU IR to its second argument, which may raise to spare the slow stages. No other compile is watched.
+    """
+    backend = type(module(".compiler").make_backend(target))
+    own = threading.local()
+
+    def add_watched_stages(self: Any, stages: dict[str, Any], *args: Any) -> None:
+        add_stages(self, stages, *args)
+        if not hasattr(own, "watch"):
+            return
+        stage = stages["ttgir"]
+
+        def watched_stage(code: Any, metadata: Any) -> Any:
             code = stage(code, metadata)
-            if name == last_stage:
-                break
-        return str(code)
+            vars(own).pop("watch")(str(code))
+            return code
+
+        stages["ttgir"] = watched_stage
+
+    def compile_watched(specialisation: Specialisation, watch: Callable[[str], None]) -> None:
+        own.watch = watch
+        kernel = specialisation.compile()
+        # No stage has run for a kernel that the cache had.
+        if vars(own).pop("watch", None):
+            watch(kernel.asm["ttgir"])
+
+    with _watch_lock:
+        add_stages = backend.add_stages
+        with mock.patch.object(backend, "add_stages", add_watched_stages):
+            yield compile_watched
 
 
 def write_compiled(kernel: Any, folder: Path) -> Path:
@@ -143,7 +178,7 @@ def write_halves(
         raise TypeError(f"{name} is no integer argument of {function.__name__}")
     half = given[name] // 2
     try:
-        ir = Specialisation(function, (), given | {name: half}, target).ir("ttir") if half else ""
+        ir = Specialisation(function, (), given | {name: half}, target).ir() if half else ""
     except module(".compiler.errors").CompilationError:
         # The tile has become too small for one of its operations.
         return

@@ -23,6 +23,11 @@ constexpr std::size_t chunk_size(std::uint64_t region_bytes, std::uint64_t offse
 }
 
 std::string content_name(Bytes bytes);
+// While a program runs, this script in its capture saves the source of Python's kernels in code/, under `source_stem`.
+inline constexpr std::string_view source_script = "kernel_source.py";
+inline std::string source_stem(const std::string& cubin, const std::string& symbol) {
+  return content_name(cubin + symbol);
+}
 // Process ids will not do, since they repeat across the machines and containers of one job.
 std::string random_name();
 

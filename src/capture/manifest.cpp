@@ -46,7 +46,8 @@ void fields(auto&& archive, T& it) {
             it.median_us, "taken", it.recorded_launch, "taken_us", it.recorded_us, "obstacle", it.obstacle,
             "parameters", parameters, "regions", it.regions, "replay_us", it.replay_us, "counts", it.counts);
     archive.added("aliased_launches", it.aliased_launches, "skipped_launches", it.skipped_launches, "textures",
-                  it.textures, "reproduction", it.reproduction, "varying_parameters", varying);
+                  it.textures, "reproduction", it.reproduction, "varying_parameters", varying, "untimed_launches",
+                  it.untimed_launches);
   } else if constexpr (std::is_same_v<Plain, SiteCount>) {
     archive("line", it.line, "access", it.is_access, "runs", it.runs, "threads", it.threads, "passes", it.passes,
             "sectors", it.sectors, "l2_runs", it.l2_runs, "l2_sectors", it.l2_sectors, "memory_runs", it.memory_runs,
@@ -54,7 +55,7 @@ void fields(auto&& archive, T& it) {
   } else if constexpr (std::is_same_v<Plain, CapturedKernel>) {
     archive("symbol", it.symbol, "cubin", it.cubin, "ptx", it.ptx, "carveout", it.carveout, "obstacle", it.obstacle,
             "shapes", it.shapes);
-    archive.added("library", it.library);
+    archive.added("library", it.library, "cupy_source", it.cupy_source);
   } else {
     archive("command", it.command, "gpu", it.gpu, "architecture", it.architecture, "programs", it.loaded_binaries,
             "faults", it.errors, "kernels", it.kernels);
@@ -229,6 +230,12 @@ double CapturedKernel::total_us() const {
   return total;
 }
 
+std::uint64_t CapturedKernel::untimed_launches() const {
+  std::uint64_t total = 0;
+  for (const Shape& shape : shapes) total += shape.untimed_launches;
+  return total;
+}
+
 std::uint64_t CapturedKernel::launches() const {
   std::uint64_t total = 0;
   for (const Shape& shape : shapes) total += shape.launches;
@@ -301,6 +308,7 @@ Manifest parse_manifest(std::string_view text) {
   for (const CapturedKernel& kernel : manifest.kernels) {
     check_file_name(kernel.cubin);
     check_file_name(kernel.ptx);
+    check_file_name(kernel.cupy_source);
     if (kernel.shapes.empty()) throw Error("the capture is damaged: {} has no launch", kernel.symbol);
     std::ranges::for_each(kernel.shapes, check_shape);
   }

@@ -93,6 +93,7 @@ struct Shape {
 
   std::uint64_t launches = 0;
   std::uint64_t skipped_launches = 0;             // outside the selected phase, and in none of the other figures
+  std::uint64_t untimed_launches = 0;             // each is in the total with the mean of the timed ones before it
   std::optional<std::uint64_t> aliased_launches;  // with two pointer parameters into one allocation
   std::string varying_parameters;  // 1 for each byte in which two launches differ; empty if that is not known
   std::optional<double> total_us;
@@ -125,10 +126,12 @@ struct CapturedKernel {
   int carveout = -1;
   std::string obstacle;  // why the kernel has no cubin
   std::vector<Shape> shapes;
-  std::string library;  // the vendor's library that launched it, if one did
+  std::string library;      // the vendor's library that launched it, if one did
+  std::string cupy_source;  // a file of code/
 
   [[nodiscard]] double total_us() const;
   [[nodiscard]] std::uint64_t launches() const;
+  [[nodiscard]] std::uint64_t untimed_launches() const;
 };
 
 // One node of a graph: a launch if it has a kernel, else a copy if it has a source, else a fill.

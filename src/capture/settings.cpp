@@ -22,7 +22,8 @@ Settings Settings::from_environment() {
           .skipped_launches = count("REGPRESS_CAPTURE_SKIP"),
           .range = text("REGPRESS_CAPTURE_RANGE"),
           .stops_when_done = count("REGPRESS_CAPTURE_STOP") != 0,
-          .saves_whole_allocations = count("REGPRESS_CAPTURE_WHOLE") != 0};
+          .saves_whole_allocations = count("REGPRESS_CAPTURE_WHOLE") != 0,
+          .times_all = count("REGPRESS_CAPTURE_TIME_ALL") != 0};
 }
 
 std::vector<std::string> Settings::to_environment() const {
@@ -33,7 +34,8 @@ std::vector<std::string> Settings::to_environment() const {
           fmt::format("REGPRESS_CAPTURE_SKIP={}", skipped_launches),
           "REGPRESS_CAPTURE_RANGE=" + range,
           fmt::format("REGPRESS_CAPTURE_STOP={:d}", stops_when_done),
-          fmt::format("REGPRESS_CAPTURE_WHOLE={:d}", saves_whole_allocations)};
+          fmt::format("REGPRESS_CAPTURE_WHOLE={:d}", saves_whole_allocations),
+          fmt::format("REGPRESS_CAPTURE_TIME_ALL={:d}", times_all)};
 }
 
 std::chrono::milliseconds patience() {

@@ -18,6 +18,7 @@ struct Settings {
   std::string range;  // a glob for the NVTX ranges that are the phase
   bool stops_when_done = false;
   bool saves_whole_allocations = false;
+  bool times_all = false;  // also where launches come in quick succession
 
   static Settings from_environment();
   // NAME=VALUE

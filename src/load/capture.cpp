@@ -49,6 +49,7 @@ std::optional<Kernel> read_captured(const std::string& folder, const capture::Ma
                        .median_us = shape.median_us,
                        .share = manifest.share_of(kernel),
                        .launches = kernel.launches(),
+                       .untimed_launches = kernel.untimed_launches(),
                        .shapes = static_cast<std::size_t>(
                            std::ranges::count_if(kernel.shapes, [](const auto& it) { return it.launches > 0; })),
                        .library = kernel.library});

@@ -64,6 +64,7 @@ struct CapturedLaunch {
   // These cover the launches of every shape.
   std::optional<double> share;  // of the program's GPU time
   std::uint64_t launches = 0;
+  std::uint64_t untimed_launches = 0;  // for which the share is an estimate
   std::size_t shapes = 0;
   std::string library;  // the vendor's library that launched it, if one did
 };

@@ -1,10 +1,13 @@
+import hashlib
 import importlib.util
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import kernels
 import pytest
@@ -228,3 +231,71 @@ def test_a_captured_kernel_is_found_in_the_cache_and_replayed_with_its_own_block
     assert "2.00×" in regpress_command(*words, "--tolerance", "1e-5").stdout
     assert "4096, num_warps=16)" in file.read_text()
     assert set((tmp_path / "blocks").read_text().splitlines()) == {"512 1 1 1 1 1 64"}
+
+
+# A file in the form that Inductor generates. Its heuristic, which needs PyTorch, is never called.
+GENERATED = """\
+import triton
+import triton.language as tl
+set_driver_to_gpu()
+
+@triton_heuristics.{heuristic}(
+    size_hints={{'x': 1024}},
+    triton_meta={{'signature': {signature}, 'device': DeviceProperties(), 'constants': {{}}, 'configs': [{{}}]}},
+    inductor_meta={{'grid_type': 'Grid1D', 'autotune_hints': set()}},
+)
+@triton.jit
+def triton_poi_fused_neg_0(in_ptr0, out_ptr0, xnumel, XBLOCK : tl.constexpr):
+    xindex = tl.program_id(0) * XBLOCK + tl.arange(0, XBLOCK)
+    tl.store(out_ptr0 + xindex, -tl.load(in_ptr0 + xindex, xindex < xnumel), xindex < xnumel)
+"""
+NEGATE = "triton_poi_fused_neg_0"
+
+
+def capture_of_inductor(folder, monkeypatch, heuristic="pointwise"):
+    """Fills Inductor's cache, and writes the capture of 3 blocks of 256 elements. Returns the generated text."""
+    signature = {"in_ptr0": "*fp32", "out_ptr0": "*fp32", "xnumel": "i32", "XBLOCK": "constexpr"}
+    text = GENERATED.format(heuristic=heuristic, signature=signature)
+    file = folder / "inductor/ab/cab.py"
+    file.parent.mkdir(parents=True)
+    file.write_text(text)
+    names = {"__name__": "generated", "set_driver_to_gpu": Mock(), "DeviceProperties": Mock()}
+    names["triton_heuristics"] = Mock(**{f"{heuristic}.return_value": lambda it: it})
+    exec(compile(text, file, "exec"), names)
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(folder / "inductor"))
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(folder / "inductor/triton"))
+    kernel = triton.compile(ASTSource(names[NEGATE], signature, {"XBLOCK": 256}), target=GPUTarget("cuda", 90, 32))
+    (folder / "k.cu").write_text(f'extern "C" __global__ void {NEGATE}() {{}}')
+    subprocess.run([Path(os.environ["MOCKS"], "make-capture"), "capture", "k.cu", NEGATE, "3", "128"], cwd=folder)
+    (folder / "capture/code/k.cubin").write_bytes(kernel.asm["cubin"])
+    (folder / "capture/code/k.ptx").write_text(kernel.asm["ptx"])
+    monkeypatch.setenv("REGPRESS_RUNTIME", os.environ["MOCKS"])
+    monkeypatch.setenv("RESHAPED", str(folder / "blocks"))
+    monkeypatch.setenv("WITH_OTHERS", "50")
+    return text
+
+
+def test_a_kernel_of_inductor_is_replayed_with_the_grid_of_its_new_size(tmp_path, monkeypatch):
+    text = capture_of_inductor(tmp_path, monkeypatch)
+    result = regpress_command("tune", tmp_path / "capture", "--try", "size@XBLOCK=512,num_warps=8", "--format", "json")
+    (edit,) = json.loads(result.stdout)["kernels"][0]["hand_over"]["edits"]
+    key = hashlib.sha256(("{'x': 1024}" + text.partition(NEGATE)[2].strip()).encode()).hexdigest()
+    assert f'autotune_lookup_table["{key}"] = {{"XBLOCK": 512, "num_stages": 3, "num_warps": 8}}' in edit
+    assert set((tmp_path / "blocks").read_text().splitlines()) == {"256 1 1 2 1 1 0"}
+    assert "within a factor of 4" in regpress_command("tune", tmp_path / "capture", "--try", "size@XBLOCK=8").stderr
+
+
+def test_a_generated_file_is_never_patched(tmp_path, monkeypatch):
+    text = capture_of_inductor(tmp_path, monkeypatch, "template")
+    result = regpress_command("tune", tmp_path / "capture", "--source-root", tmp_path, "--try=num_warps=8", "--apply")
+    assert "only for its pointwise kernels and reductions" in result.stderr
+    assert (tmp_path / "inductor/ab/cab.py").read_text() == text
+
+
+def test_the_pruner_leaves_the_kept_configurations_in_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    configs = [triton.Config({"M": 128, "N": it, "K": 16}) for it in (32, 64, 256)]
+    tuner = triton.autotune(configs, key=["n"], prune_configs_by=regpress.triton.prune("h100", jobs=2))(product)
+    tuner.nargs = dict(zip(product.arg_names, MATRICES, strict=False))
+    assert tuner.prune_configs({}) == configs[:2]
+    assert len(list(tmp_path.glob("*/product.cubin"))) == 2

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/embedded.hpp"
 #include "capture/chunks.hpp"
 #include "commands/capture/finish.hpp"
 #include "load/capture.hpp"
@@ -46,7 +47,8 @@ CaptureReport report_of(const Manifest& manifest, const fs::path& folder) {
   for (const CapturedKernel& kernel : manifest.kernels) {
     if (!is_launched_in_phase(kernel)) continue;
     report.kernels.push_back({demangle(kernel.symbol), kernel.symbol, manifest.share_of(kernel), shapes_of(kernel),
-                              !kernel.ptx.empty(), obstacle_of(kernel), bytes_touched_by(kernel), kernel.library});
+                              !kernel.ptx.empty(), obstacle_of(kernel), bytes_touched_by(kernel), kernel.library,
+                              !kernel.cupy_source.empty()});
   }
   for (const auto& entry : fs::recursive_directory_iterator(folder))
     report.bytes += entry.is_regular_file() ? static_cast<std::int64_t>(entry.file_size()) : 0;
@@ -59,6 +61,7 @@ Words prepare_injection(const Scratch& staging, capture::Settings settings) {
   static_cast<void>(capture::patience());
   fs::create_directory(staging.path("code"));
   fs::create_directory(staging.path("memory"));
+  static_cast<void>(staging.write(capture::source_script, embedded_file("python/kernel_source.py")));
   settings.folder = staging.folder();
   const std::string library = own_part("libregpress-capture.so");
   Words variables = concatenated(
@@ -106,7 +109,7 @@ void seal(const fs::path& folder, Manifest& manifest) {
     }
   }
   std::set<std::string> needed = manifest.chunks();
-  for (const CapturedKernel& kernel : manifest.kernels) needed.insert({kernel.cubin, kernel.ptx});
+  for (const CapturedKernel& kernel : manifest.kernels) needed.insert({kernel.cubin, kernel.ptx, kernel.cupy_source});
   needed.emplace(capture::manifest_name);
   capture::write_manifest(folder / capture::manifest_name, manifest);
   const std::vector<fs::directory_entry> entries(fs::recursive_directory_iterator(folder), {});
@@ -158,7 +161,7 @@ std::vector<LaunchShape> shapes_of(const CapturedKernel& kernel) {
   std::vector<LaunchShape> shapes;
   for (const capture::Shape& it : kernel.shapes)
     shapes.push_back({extent_of(it.grid), extent_of(it.block), it.dynamic_shared_bytes, it.launches, it.median_us,
-                      it.recorded_launch > 0, it.aliased_launches, it.reproduction});
+                      it.recorded_launch > 0, it.aliased_launches, it.reproduction, it.untimed_launches});
   return shapes;
 }
 
@@ -176,8 +179,9 @@ std::string obstacle_of(const CapturedKernel& kernel) {
 
 TimedRun time_program(const Words& command, const fs::path& directory) {
   const Scratch staging;
-  TimedRun timed{.outcome =
-                     run({.words = command, .directory = directory, .variables = prepare_injection(staging, {})})};
+  TimedRun timed{
+      .outcome = run(
+          {.words = command, .directory = directory, .variables = prepare_injection(staging, {.times_all = true})})};
   const Manifest manifest = merged(process_manifests(staging.folder(), {}));
   for (const CapturedKernel& kernel : manifest.kernels) {
     for (const capture::Shape& shape : kernel.shapes) timed.launches.emplace(kernel.cubin, shape.block);

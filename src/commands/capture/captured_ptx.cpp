@@ -52,7 +52,12 @@ void attach_ptx(capture::Manifest& manifest, const fs::path& code) {
     add_loaded(files, program, program == manifest.loaded_binaries.front());
   for (capture::CapturedKernel& kernel : manifest.kernels) {
     if (kernel.cubin.empty() || is_left_to_library(kernel)) continue;
-    const auto ptx = find_ptx(files, Buffer::open(code / kernel.cubin)->bytes(), kernel.symbol, gpu);
+    const std::string stem = capture::source_stem(kernel.cubin, kernel.symbol);
+    if (fs::exists(code / (stem + ".cupy"))) kernel.cupy_source = stem + ".cupy";
+    if (fs::exists(code / (stem + ".ptx"))) kernel.ptx = stem + ".ptx";
+    const auto ptx = !kernel.ptx.empty()
+                         ? std::nullopt
+                         : find_ptx(files, Buffer::open(code / kernel.cubin)->bytes(), kernel.symbol, gpu);
     if (!ptx) continue;
     kernel.ptx = capture::content_name(*ptx) + ".ptx";
     write_file(code / kernel.ptx, *ptx);

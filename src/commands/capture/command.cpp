@@ -11,6 +11,8 @@ Flags phase_flags(CaptureOptions& options) {
        [&](Text count) { settings.skipped_launches = count_from(count, 0); }},
       {"--nvtx", "GLOB", "Take only the launches inside NVTX ranges of this name",
        [&](Text glob) { settings.range = glob; }},
+      {"--time-all", "", "Time every launch, even where that slows the program",
+       [&](Text) { settings.times_all = true; }},
   };
 }
 

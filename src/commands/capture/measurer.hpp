@@ -17,6 +17,7 @@ struct ReplayCode {
   bool reorders_sums = false;
   std::optional<Reshape> reshape;
   std::optional<Coarsening> coarsening;
+  std::optional<Reshape> tiles;  // the elements of a block, which its own launch covers with another grid
 };
 
 struct Verdict {

@@ -74,6 +74,7 @@ void merge_shape(capture::Shape& into, capture::Shape from) {
   if (from.varying_parameters.empty()) into.varying_parameters.clear();
   into.launches += from.launches;
   into.skipped_launches += from.skipped_launches;
+  into.untimed_launches += from.untimed_launches;
   into.aliased_launches = sum_of_known(into.aliased_launches, from.aliased_launches);
   into.total_us = sum_of_known(into.total_us, from.total_us);
 }

@@ -49,6 +49,15 @@ std::string renamed_variables(const capture::Shape& shape, Bytes cubin) {
   return pairs;
 }
 
+// The kernel masks the elements beyond its last one.
+Extent grid_covering(Extent grid, const Reshape& tiles) {
+  // Inductor folds a long y axis into z.
+  if (grid[2] > 1 && tiles.from[1] != tiles.to[1]) throw Error("its grid does not follow from its block sizes alone");
+  for (std::size_t axis = 0; axis < grid.size(); ++axis)
+    grid.at(axis) = divide_up(grid.at(axis) * tiles.from.at(axis), tiles.to.at(axis));
+  return grid;
+}
+
 }  // namespace
 
 std::unique_ptr<Worker> start_replay_worker(const Words& arguments, milliseconds run_limit) {
@@ -126,7 +135,7 @@ std::string Replayer::load_code(const ReplayCode& code) {
   };
   if (code.has_own_launch)
     reshape(kernel.declared.dynamic_shared_bytes.value_or(0), {kernel.declared.framework_threads.value_or(0), 1, 1},
-            extent_of(shape_->grid));
+            code.tiles ? grid_covering(extent_of(shape_->grid), *code.tiles) : extent_of(shape_->grid));
   if (code.reshape && code.reshape->from == extent_of(shape_->block)) {
     if (const auto grid = code.reshape->grid_for(extent_of(shape_->grid)))
       reshape(shape_->dynamic_shared_bytes, code.reshape->to, *grid);

@@ -40,6 +40,7 @@ struct LaunchShape {
   bool is_recorded = false;
   std::optional<std::uint64_t> aliased_launches;  // with two pointers into one allocation
   capture::Reproduction reproduction = capture::Reproduction::unchecked;
+  std::uint64_t untimed_launches = 0;
   std::optional<Estimate> speedup;  // of the best variant
 };
 
@@ -52,6 +53,7 @@ struct CaptureRow {
   std::string obstacle;
   std::optional<std::int64_t> bytes_touched;  // by its main launch, if that was counted
   std::string library;
+  bool has_source = false;
 };
 
 struct CaptureReport {

@@ -15,7 +15,7 @@ using Kind = Column::Kind;
 std::string recording_text(const CaptureRow& kernel) {
   if (kernel.bytes_touched) return fmt::format("counted: {} touched", bytes_text(*kernel.bytes_touched));
   const auto least_exact = std::ranges::max(kernel.shapes, {}, &LaunchShape::reproduction).reproduction;
-  return fmt::format("{}{}", kernel.has_ptx ? "yes" : "without PTX",
+  return fmt::format("{}{}", kernel.has_ptx || kernel.has_source ? "yes" : "without PTX",
                      least_exact == capture::Reproduction::varies ? ", but its output varies"
                      : least_exact == capture::Reproduction::near ? ", equal up to rounding"
                                                                   : "");
@@ -80,6 +80,10 @@ void write_capture(Page& page, const CaptureReport& report) {
   std::vector<Cell> notes;
   if (!libraries.empty()) notes.push_back({libraries_text(libraries) + " They were not recorded."});
   std::ranges::move(obstacle_notes(own), std::back_inserter(notes));
+  if (std::ranges::any_of(report.kernels, [](const CaptureRow& it) {
+        return std::ranges::max(it.shapes, {}, &LaunchShape::untimed_launches).untimed_launches > 0;
+      }))
+    notes.push_back({sampled_shares_note, Tone::faint});
   if (report.was_stopped) notes.push_back({"The program was stopped once it launched nothing new.", Tone::faint});
   page.notes(notes);
 }

@@ -47,14 +47,14 @@ Configuration configuration_of(const std::string& file, const std::optional<std:
 
 }  // namespace
 
-PruneReport prune(const std::vector<std::string>& files, const std::optional<std::string>& gpu) {
+PruneReport prune(const std::vector<std::string>& files, const std::optional<std::string>& gpu, bool is_strict) {
   if (files.empty()) throw Error("name the .ttgir file of each configuration");
   PruneReport report;
   std::vector<Configuration>& all = report.configurations;
   for (const std::string& file : files)
     report.diagnostics.attempt(file, [&] { all.push_back(configuration_of(file, gpu)); });
   // If every configuration spills, one of them still wins.
-  if (std::ranges::count(all, PruneReason::none, &Configuration::reason) == 0) {
+  if (!is_strict && std::ranges::count(all, PruneReason::none, &Configuration::reason) == 0) {
     for (Configuration& it : all) it.reason = it.reason == PruneReason::spills ? PruneReason::none : it.reason;
   }
   return report;

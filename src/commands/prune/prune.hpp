@@ -22,6 +22,6 @@ struct PruneReport {
 };
 
 // Each file is the GPU IR of one configuration. Without a GPU's name, the IR's own target is taken.
-PruneReport prune(const std::vector<std::string>& files, const std::optional<std::string>& gpu);
+PruneReport prune(const std::vector<std::string>& files, const std::optional<std::string>& gpu, bool is_strict);
 
 }  // namespace regpress

@@ -106,6 +106,7 @@ CommandSpec report_command() {
                 if (!program->command.empty()) return run_program(*program, *options, *roots, sink);
                 if (program->settings.skipped_launches > 0 || !program->settings.range.empty())
                   throw Error("--skip and --nvtx need --run PROGRAM");
+                if (program->settings.times_all) throw Error("--time-all needs --run PROGRAM");
                 return run(*options, *roots, {}, sink);
               }};
 }

@@ -144,6 +144,7 @@ const Fields<CapturedLaunch> captured_fields = {
     Definition{"captured", "How a program launched the kernel"},
     {"share", &CapturedLaunch::share, "Of the GPU time, 0 to 1"},
     {"launches", &CapturedLaunch::launches},
+    {"untimed_launches", &CapturedLaunch::untimed_launches, "Among them; the share has an estimate for each"},
     {"shapes", &CapturedLaunch::shapes, "How many. The grid, the block and the median are those of the main one"},
     {"grid", &CapturedLaunch::grid},
     {"block", &CapturedLaunch::block},

@@ -194,6 +194,10 @@ std::vector<Cell> footnotes(const Report& report) {
         return !it.group && it.kernel.declared.captured && it.kernel.declared.captured->shapes > 1;
       }))
     notes.push_back({"* marks a kernel that was also launched with other shapes.", Tone::faint});
+  if (std::ranges::any_of(report.rows, [](const Row& it) {
+        return it.kernel.declared.captured && it.kernel.declared.captured->untimed_launches > 0;
+      }))
+    notes.push_back({sampled_shares_note, Tone::faint});
   if (summary.assumed_blocks > 0)
     notes.push_back({"~ marks an assumed block size; --block sets it. Shared and Stack are in bytes.", Tone::faint});
   if (summary.upper_bounds > 0) {

@@ -37,6 +37,9 @@ void expect_titles(Page& page, const Items& items, Projection row_of) {
 // Shows each build's commands, or only the compilers if there are many builds.
 void write_builds(Page& page, const std::vector<std::shared_ptr<const Build>>& builds);
 
+inline constexpr const char* sampled_shares_note =
+    "Launches came so quickly that only some were timed, so the shares are estimates; --time-all times each.";
+
 std::string share_text(std::optional<double> share);
 // "Libraries take 61% of the GPU time: cuBLAS 45% in 12 kernels, PyTorch 16% in 40 kernels."
 std::string libraries_text(const std::vector<LibraryShare>& libraries);

@@ -50,6 +50,7 @@ struct KnownLaunches {
   std::map<std::string, std::vector<std::optional<char>>> variables;
 };
 
+struct CupySource;
 struct TritonSource;
 
 // A kernel, with all that its variants are compiled from and checked against.
@@ -61,6 +62,7 @@ struct TunableKernel {
   std::optional<KernelSource> source;
   std::shared_ptr<const std::string> ptx;
   std::shared_ptr<const TritonSource> triton;  // if it is set, Triton compiles all the variants
+  std::shared_ptr<const CupySource> cupy;
   Words ptx_flags;
   bool compiles_alone = false;   // it has the same code when the file's other kernels are emptied
   bool has_counted_ptx = false;  // the PTX is marked with its own line numbers, which carry counts over to variants
@@ -100,6 +102,7 @@ struct Candidate {
   std::optional<BankConflicts> bank_conflicts;  // only if the change moves shared elements
   bool is_from_triton = false;
   bool reorders_sums = false;
+  std::optional<Reshape> tiles;
 
   [[nodiscard]] ReplayCode code() const {
     return {is_original ? nullptr : &variant.row.kernel,
@@ -107,7 +110,8 @@ struct Candidate {
             is_from_triton,
             reorders_sums,
             change.reshape,
-            change.coarsening};
+            change.coarsening,
+            tiles};
   }
   [[nodiscard]] bool is_legal() const { return legality.objection.empty(); }
 };

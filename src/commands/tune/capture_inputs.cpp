@@ -4,6 +4,7 @@
 #include "capture/chunks.hpp"
 #include "commands/capture/replayer.hpp"
 #include "commands/report/views.hpp"
+#include "commands/tune/cupy.hpp"
 #include "commands/tune/edit/isolation.hpp"
 #include "commands/tune/edit/launch_sites.hpp"
 #include "commands/tune/translation_units.hpp"
@@ -52,12 +53,19 @@ bool has_separate_buffers(const capture::Shape& shape) {
   });
 }
 
+void keep_equal_bytes(std::vector<std::optional<char>>& steady, Bytes bytes) {
+  for (std::size_t at = 0; at < steady.size(); ++at) {
+    if (at >= bytes.size() || steady[at] != bytes[at]) steady[at].reset();
+  }
+}
+
 // Only the recorded shapes count, since a gain is claimed for no other.
 void keep_steady_bytes(std::vector<std::optional<char>>& steady, const capture::Shape& shape, bool is_first) {
   if (is_first) steady.assign(shape.parameters.begin(), shape.parameters.end());
+  keep_equal_bytes(steady, shape.parameters);
   for (std::size_t at = 0; at < steady.size(); ++at) {
     const bool varies = at < shape.varying_parameters.size() ? shape.varying_parameters[at] != 0 : shape.launches > 1;
-    if (varies || at >= shape.parameters.size() || steady[at] != shape.parameters[at]) steady[at].reset();
+    if (varies) steady[at].reset();
   }
 }
 
@@ -70,9 +78,7 @@ void keep_steady_variables(KnownLaunches& launches, const std::string& folder, c
     if (!failure_of([&] { capture::read_chunk(folder, region.chunks.front(), bytes); }).empty()) continue;
     auto& steady =
         launches.variables.try_emplace(without_scopes(demangle(region.name)), bytes.begin(), bytes.end()).first->second;
-    for (std::size_t at = 0; at < steady.size(); ++at) {
-      if (at >= bytes.size() || steady[at] != bytes[at]) steady[at].reset();
-    }
+    keep_equal_bytes(steady, bytes);
   }
 }
 
@@ -143,8 +149,28 @@ void select_kernels(TuningSession& session, const std::string& folder, const cap
                     : "--kernel matches none of its kernels");
 }
 
-void attach_captured_source(TunableKernel& tunable, const TranslationUnits& units, SourceFiles& files,
+// By the index of the kernel's search. Their sources join the session's.
+std::vector<std::shared_ptr<const CupySource>> open_cupy_sources(TuningSession& session, const std::string& folder,
+                                                                 const capture::Manifest& manifest,
+                                                                 Diagnostics& diagnostics) {
+  std::vector<std::shared_ptr<const CupySource>> all;
+  for (const KernelSearch& search : session.searches) {
+    const CapturedKernel& captured = manifest.kernels[search.manifest_index];
+    std::shared_ptr<const CupySource>& cupy = all.emplace_back();
+    if (captured.cupy_source.empty()) continue;
+    diagnostics.attempt(demangle(captured.symbol), [&] {
+      cupy = std::make_shared<const CupySource>(
+          read_cupy_source(std::filesystem::path(folder) / "code" / captured.cupy_source, *session.scratch));
+      if (std::ranges::count(session.sources, cupy->source.file, &Source::file) == 0)
+        session.sources.push_back(cupy->source);
+    });
+  }
+  return all;
+}
+
+void attach_captured_source(TunableKernel& tunable, TranslationUnits units, SourceFiles& files,
                             Diagnostics& diagnostics) {
+  if (tunable.cupy) std::erase_if(units, [&](const auto& it) { return it->job.file != tunable.cupy->source.file; });
   const std::string& name = tunable.row.kernel.name->demangled;
   diagnostics.attempt(name, [&] {
     const bool is_found =
@@ -154,6 +180,10 @@ void attach_captured_source(TunableKernel& tunable, const TranslationUnits& unit
           tunable.unit->job.name,
           fmt::format("it does not give the code of {} that was captured; are the flags the build's?", name));
   });
+  if (tunable.cupy && tunable.cupy->is_generated && tunable.source) {
+    tunable.source->definition.reset();
+    tunable.source->obstacle = "CuPy generates its source";
+  }
 }
 
 void try_compiling_alone(TunableKernel& tunable) {
@@ -182,6 +212,7 @@ TuningSession open_capture(const std::string& folder, const capture::Manifest& m
   Diagnostics about_sources;
   NameTable names;
   session.sources = sources_for(folder, manifest, options.query.inputs, session.input, report.diagnostics);
+  const auto cupy_sources = open_cupy_sources(session, folder, manifest, about_sources);
   session.units = open_units(session.sources, session.input, names, about_sources);
   SourceFiles files = source_files_for(session.units, options.query, options.source_roots);
   std::vector<Diagnostics> messages(session.searches.size());
@@ -192,6 +223,7 @@ TuningSession open_capture(const std::string& folder, const capture::Manifest& m
     const Row& row = search.result.original.row;
     TunableKernel tunable{.row = row,
                           .launches = launches_of(*row.kernel.name, folder, manifest),
+                          .cupy = cupy_sources[at],
                           .compiler = session.input.compiler,
                           .assumed = options.assumed,
                           .macro_values = options.parameters};
@@ -206,8 +238,7 @@ TuningSession open_capture(const std::string& folder, const capture::Manifest& m
     // The patch is checked on the whole file, and code that differs there is measured again.
     if (report.is_measured) try_compiling_alone(tunable);
     if (tunable.is_triton())
-      attach_triton(tunable, find_in_triton_caches(row.kernel),
-                    python_for(options.query.compiler, options.capture.command), files, messages[at]);
+      attach_triton(tunable, find_in_triton_caches(row.kernel), options.capture.command, files, messages[at]);
     if (tunable.ptx || tunable.unit) {
       search.variants = std::make_unique<VariantSet>(std::move(tunable));
     } else {

@@ -102,7 +102,7 @@ TuningSession open_files(const TuneOptions& options) {
         tunable.ptx_flags = sort_flags(query.compiler_flags).others;
       }
       attach_embedded_ptx(tunable);
-      attach_triton(tunable, module.file, python_for(options.query.compiler, {}), files, diagnostics);
+      attach_triton(tunable, module.file, {}, files, diagnostics);
       session.searches.push_back(search_for(tunable, options.goal));
     });
   }

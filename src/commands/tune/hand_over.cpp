@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "commands/tune/cupy.hpp"
 #include "commands/tune/edit/attribute_edit.hpp"
 #include "commands/tune/legality.hpp"
 #include "commands/tune/numba.hpp"
@@ -18,6 +19,7 @@ std::vector<EditNote> notes_for(const TunableKernel& tunable, const Candidate& c
   if (tunable.is_triton())
     return {{fmt::format("maxnreg={} among the arguments of the launch", candidate.change.register_cap.value_or(0))}};
   if (is_numba(tunable) && has_numba_keywords(candidate.change)) return numba_notes(candidate.change);
+  if (tunable.cupy && tunable.cupy->is_generated) return generated_cupy_notes(candidate.change);
   if (!is_plain_ptx) return candidate.variant.is_from_source ? candidate.notes : notes_without_source(candidate.change);
   std::vector<EditNote> notes;
   for (const auto& directive : compiler_input(candidate.change).directives) {
@@ -96,6 +98,20 @@ void patch_triton_launch(KernelSearch& search, Patch& patch) {
   note_patch(search, objection.empty() ? std::optional(best) : std::nullopt, objection);
 }
 
+// Kernels may share a string, so each gets the objection to it.
+void patch_cupy_strings(std::span<KernelSearch* const> searches, Patch& patch) {
+  std::map<std::string, std::string> objections;
+  for (KernelSearch* const search : searches) {
+    const auto& cupy = search->variants->tunable.cupy;
+    if (!cupy) continue;
+    std::string& objection = objections[cupy->source.name];
+    objection += failure_of([&] { move_into_python(patch, *cupy); });
+    if (objection.empty() || !search->result.patched) continue;
+    search->result.patched.reset();
+    note_patch(*search, std::nullopt, objection);
+  }
+}
+
 }  // namespace
 
 HandOver hand_over_for(const TunableKernel& tunable, const Candidate& candidate) {
@@ -113,6 +129,7 @@ HandOver hand_over_for(const TunableKernel& tunable, const Candidate& candidate)
         {note.text, tunable.triton ? candidate.legality.edit_class : class_of(note, notes, candidate.legality)});
     hand_over.edit_class = std::max(hand_over.edit_class, hand_over.edits.back().edit_class);
   }
+  if (tunable.cupy && tunable.cupy->is_generated) hand_over.flags.clear();
   if (candidate.change == Change{}) hand_over.remark = "only assemble it again, with this ptxas for this GPU";
   if (!hand_over.flags.empty() && hand_over.remark.empty() && candidate.variant.is_from_source) {
     hand_over.remark = "not in the patch: it needs its flags";
@@ -154,6 +171,7 @@ void hand_over_results(TuningSession& session) {
   append(diagnostics.warnings, chosen.warnings);
   std::ranges::stable_sort(tuned, std::greater(), &KernelSearch::priority);
   for (KernelSearch* const search : tuned) patch_triton_launch(*search, session.patch);
+  patch_cupy_strings(tuned, session.patch);
   std::set<std::filesystem::path> seen;
   for (const auto& unit : session.units) {
     if (unit->is_touched_by(session.patch) && seen.insert(unit->job.real_file()).second &&

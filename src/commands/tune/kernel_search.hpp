@@ -4,6 +4,7 @@
 #include "commands/tune/variant_set.hpp"
 #include "load/inputs.hpp"
 #include "load/source.hpp"
+#include "toolchain/scratch.hpp"
 
 namespace regpress {
 
@@ -31,6 +32,7 @@ struct KernelSearch {
 // The kernels of one run of `tune`, with the sources that they are built from.
 struct TuningSession {
   InputOptions input;
+  std::unique_ptr<Scratch> scratch = std::make_unique<Scratch>();  // for sources that are no files
   std::vector<Source> sources;
   TranslationUnits units;
   std::vector<KernelSearch> searches;

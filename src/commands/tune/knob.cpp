@@ -1,4 +1,5 @@
 #include <algorithm>
+#include "commands/tune/cupy.hpp"
 #include "commands/tune/knobs/all.hpp"
 #include "commands/tune/numba.hpp"
 #include "commands/tune/triton/source.hpp"
@@ -139,6 +140,7 @@ bool is_consistent(const Change& change, const TunableKernel& tunable) {
   if (tunable.triton) return change != Change{} && triton_keywords(tunable, change).has_value();
   // Without Triton at hand, only its cap can be tried, on the PTX.
   if (tunable.is_triton()) return change.register_cap && change == Change{.register_cap = change.register_cap};
+  if (tunable.cupy && !suits_cupy(*tunable.cupy, change)) return false;
   if (is_numba(tunable) && !has_numba_keywords(change)) return false;
   return std::ranges::all_of(knobs::all, [&](const Knob* it) { return !it->allows || it->allows(tunable, change); });
 }

@@ -89,11 +89,11 @@ void check_layouts(Legality& legality, const TunableKernel& tunable, const Candi
 // Triton takes the block and the shared memory from the compiled kernel, so only its limits can stop a launch.
 Legality triton_legality(const Candidate& candidate, const TunableKernel& tunable) {
   Legality legality;
+  // An entry of Inductor's table holds for one generated source, which Inductor launches rightly with any of them.
+  if (tunable.triton->inductor) return legality;
   const Row& row = candidate.variant.row;
-  for (const auto& [name, value] : candidate.change.keywords) {
-    if (!is_launch_option(name))
-      promise(legality, tunable.launches, EditClass::silent, fmt::format("the grid follows from {}", name));
-  }
+  for (const auto& [name, value] : block_sizes_in(candidate.change))
+    promise(legality, tunable.launches, EditClass::silent, fmt::format("the grid follows from {}", name));
   if (!candidate.change.keywords.empty())
     promise(legality, tunable.launches, EditClass::loud, "the kernel still fits the GPU with its other arguments");
   if (tunable.launches.is_cooperative &&

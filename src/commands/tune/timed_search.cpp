@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "base/vectors.hpp"
 #include "commands/tune/goals.hpp"
 #include "commands/tune/neighbours.hpp"
 
@@ -78,32 +79,15 @@ Change with_other_value(Change change) {
   return change;
 }
 
-// Both bodies share one count of registers, so a specialised one can slow the launches that have other values. Only the
-// fastest few are checked, with some that keep the occupancy, and the others are dropped.
-void drop_those_that_slow_other_values(std::vector<const Candidate*>& ranked, VariantSet& variants,
-                                       Benchmark& benchmark, unsigned threads) {
+// Returns those whose body for other values is as fast as the original. Each of the rest gets a remark.
+std::vector<const Candidate*> harmless_for_other_values(std::span<const Candidate* const> checked, VariantSet& variants,
+                                                        Benchmark& benchmark, unsigned threads) {
   constexpr double least_speedup = 0.98;
-  const auto is_guarded = [&](const Candidate* it) {
-    return !it->change.values.empty() && variants.tunable.assumed.values.empty();
-  };
-  std::vector<const Candidate*> checked;
-  const auto check_best = [&](int count, const std::function<bool(const Candidate&)>& is_wanted) {
-    for (const Candidate* const it : ranked) {
-      if (is_guarded(it) && is_wanted(*it) && std::ranges::count(checked, it) == 0 && count-- > 0)
-        checked.push_back(it);
-    }
-  };
-  const double occupancy = variants.tunable.row.occupancy.value_or(Occupancy{}).percent;
-  check_best(1, [](const Candidate& it) { return needs_flags(it.change); });
-  check_best(2, [](const Candidate& it) { return !needs_flags(it.change); });
-  check_best(3, [&](const Candidate& it) {
-    return !needs_flags(it.change) && it.variant.row.occupancy.value_or(Occupancy{}).percent >= occupancy;
-  });
   std::vector<std::optional<Candidate>> others(checked.size());
   parallel_for(checked.size(), threads, [&](std::size_t at) {
     failure_of([&] { others[at] = build_from_source(variants.tunable, with_other_value(checked[at]->change)); });
   });
-  std::set<const Candidate*> harmless;
+  std::vector<const Candidate*> harmless;
   for (std::size_t at = 0; at < checked.size(); ++at) {
     const std::optional<Candidate>& other = others[at];
     Measurer& measurer = benchmark.measurer(0);
@@ -111,7 +95,7 @@ void drop_those_that_slow_other_values(std::vector<const Candidate*>& ranked, Va
                             ? time_in_pairs(variants.candidates.front(), *other, measurer)
                             : std::nullopt;
     if (timing && timing->speedup.value >= least_speedup) {
-      harmless.insert(checked[at]);
+      harmless.push_back(checked[at]);
     } else {
       std::ranges::find(variants.candidates, checked[at]->fingerprint, &Candidate::fingerprint)->variant.remark =
           timing
@@ -119,7 +103,40 @@ void drop_those_that_slow_other_values(std::vector<const Candidate*>& ranked, Va
               : "its body for other values does not give the same output";
     }
   }
-  std::erase_if(ranked, [&](const Candidate* it) { return is_guarded(it) && !harmless.contains(it); });
+  return harmless;
+}
+
+// Both bodies share one count of registers, so a specialised one can slow the launches that have other values. The
+// fastest are checked, a few at a time, until one that needs no flag passes. The others are dropped.
+void drop_those_that_slow_other_values(std::vector<const Candidate*>& ranked, VariantSet& variants,
+                                       Benchmark& benchmark, unsigned threads) {
+  constexpr int most_rounds = 4;
+  const auto is_guarded = [&](const Candidate* it) {
+    return !it->change.values.empty() && variants.tunable.assumed.values.empty();
+  };
+  const auto needs_no_flag = [](const Candidate* it) { return !needs_flags(it->change); };
+  const auto best_unguarded =
+      std::ranges::find_if(ranked, [&](const Candidate* it) { return !is_guarded(it) && needs_no_flag(it); });
+  std::vector<const Candidate*> unchecked(ranked.begin(), best_unguarded);
+  std::vector<const Candidate*> harmless;
+  const double occupancy = variants.tunable.row.occupancy.value_or(Occupancy{}).percent;
+  for (int round = 0; round < most_rounds && std::ranges::none_of(harmless, needs_no_flag); ++round) {
+    std::vector<const Candidate*> checked;
+    const auto check_best = [&](int count, const std::function<bool(const Candidate*)>& is_wanted) {
+      std::erase_if(unchecked, [&](const Candidate* it) {
+        const bool is_taken = is_guarded(it) && is_wanted(it) && count-- > 0;
+        if (is_taken) checked.push_back(it);
+        return is_taken;
+      });
+    };
+    check_best(round == 0 ? 1 : 0, std::not_fn(needs_no_flag));
+    check_best(2, needs_no_flag);
+    check_best(2, [&](const Candidate* it) {
+      return needs_no_flag(it) && it->variant.row.occupancy.value_or(Occupancy{}).percent >= occupancy;
+    });
+    append(harmless, harmless_for_other_values(checked, variants, benchmark, threads));
+  }
+  std::erase_if(ranked, [&](const Candidate* it) { return is_guarded(it) && std::ranges::count(harmless, it) == 0; });
 }
 
 }  // namespace

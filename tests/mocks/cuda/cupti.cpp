@@ -1,4 +1,5 @@
 // libcupti.so.13: callbacks around the driver's calls, and an activity record for each kernel that has run.
+#include <atomic>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -25,7 +26,7 @@ struct Cupti {
 
   CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete_buffer = nullptr;
-  bool records_kernels = false;
+  std::atomic<bool> records_kernels = false;
   std::mutex records_mutex;
   std::vector<CUpti_ActivityKernel10> records;
 };
@@ -54,9 +55,11 @@ void trace_module_load(CUcontext context, std::string_view cubin) {
   notify(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &resource);
 }
 
+bool traces_kernels() { return cupti().records_kernels; }
+
 void trace_kernel(const CUpti_ActivityKernel10& record) {
   const std::scoped_lock lock(cupti().records_mutex);
-  if (cupti().records_kernels) cupti().records.push_back(record);
+  cupti().records.push_back(record);
 }
 
 }  // namespace mock
@@ -94,6 +97,12 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   if (kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return CUPTI_ERROR_NOT_COMPATIBLE;
   cupti().records_kernels = true;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  if (kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return CUPTI_ERROR_INVALID_KIND;
+  cupti().records_kernels = false;
   return CUPTI_SUCCESS;
 }
 

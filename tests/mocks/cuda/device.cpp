@@ -49,10 +49,10 @@ void Device::launch(CUstream stream, const Launch& launch) {
   require(launch.blocks() > 0 && launch.block_threads() > 0 && launch.block_threads() <= 1024);
   require(std::cmp_less_equal(launch.config.sharedMemBytes, max_shared_bytes));
   require(resident_blocks(launch) > 0, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
-  enqueue(stream, [this, launch] { return run(launch); });
+  enqueue(stream, [this, launch, is_traced = traces_kernels()] { return run(launch, is_traced); });
 }
 
-bool Device::run(const Launch& launch) {
+bool Device::run(const Launch& launch, bool is_traced) {
   if (!run_on_host(launch, *this)) return false;
   const CUlaunchConfig& config = launch.config;
   CUpti_ActivityKernel10 record{};
@@ -68,7 +68,7 @@ bool Device::run(const Launch& launch) {
   record.dynamicSharedMemory = static_cast<int>(config.sharedMemBytes);
   record.correlationId = launch.correlation_id;
   record.name = launch.function->symbol.c_str();
-  trace_kernel(record);
+  if (is_traced) trace_kernel(record);
   return true;
 }
 

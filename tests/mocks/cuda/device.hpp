@@ -84,7 +84,7 @@ class Device {
   bool advance(CUstream stream);
 
  private:
-  bool run(const Launch& launch);
+  bool run(const Launch& launch, bool is_traced);
   void run_ready(const std::function<bool(CUstream)>& is_needed);
 
   std::deque<CUmod_st> modules_;

@@ -1,4 +1,6 @@
 // num_warps=N, num_stages=N and size@NAME=N: keywords of a Triton launch.
+#include <algorithm>
+
 #include "commands/tune/knobs/all.hpp"
 #include "commands/tune/triton/source.hpp"
 
@@ -18,6 +20,21 @@ void print(const Change& change, Words& terms) {
     terms.push_back(fmt::format("{}{}={}", is_launch_option(name) ? "" : "size@", name, value));
 }
 
+// Each thread keeps its number of elements, or gets half or twice as many.
+void propose_sizes(const TunableKernel& tunable, const InductorKernel& inductor, Changes& changes) {
+  const TritonIr& ir = tunable.triton->ir;
+  for (const auto& [sizes, text] : inductor.other_irs) {
+    double scale = 1;
+    for (const auto& [name, size] : sizes) scale *= static_cast<double>(size) / inductor.sizes.at(name);
+    for (const double factor : {0.5, 1.0, 2.0}) {
+      const int warps = std::clamp(static_cast<int>(ir.warps * scale * factor), 1,
+                                   tunable.row.gpu->limits.max_block_threads / ir.lanes);
+      changes.push_back({.keywords = sizes});
+      if (warps != ir.warps) changes.back().keywords["num_warps"] = warps;
+    }
+  }
+}
+
 // Every pair of the two, since the best depth of the pipeline depends on the warps. Far fewer warps only spill.
 void propose(const TunableKernel& tunable, Changes& changes) {
   constexpr int most_stages = 5;
@@ -28,10 +45,11 @@ void propose(const TunableKernel& tunable, Changes& changes) {
     Change change;
     if (warps != source.ir.warps) change.keywords["num_warps"] = warps;
     changes.push_back(change);
-    for (int stages = 1; source.ir.has_loop && stages <= most_stages; ++stages) {
+    for (int stages = 1; source.ir.has_loop && !source.inductor && stages <= most_stages; ++stages) {
       if (stages != source.stages) changes.push_back(combined(change, {.keywords = {{"num_stages", stages}}}));
     }
   }
+  if (source.inductor) propose_sizes(tunable, *source.inductor, changes);
 }
 
 }  // namespace

@@ -6,6 +6,25 @@
 #include "commands/tune/triton/source.hpp"
 
 namespace regpress {
+namespace {
+
+void add_worker_edits(Patch& patch, const std::string& file, const std::string& kernel, std::string_view json) {
+  const std::string text(Buffer::open(file)->bytes());
+  const rapidjson::Document answer = parse_json(json);
+  std::set<TextEdit> edits;
+  for (const JsonValue& it : answer.GetArray()) {
+    edits.insert({static_cast<std::size_t>(json_integer(it, "offset").value_or(0)),
+                  static_cast<std::size_t>(json_integer(it, "length").value_or(0)),
+                  std::string(json_string(it, "text").value_or(""))});
+  }
+  const bool is_taken = !patch.launches.emplace(file, kernel).second;
+  if (is_taken && !std::ranges::includes(patch.edits[file], edits))
+    throw Error("the same launch is patched for another specialisation of the kernel");
+  patch.edits[file].merge(edits);
+  patch.texts[file] = text;
+}
+
+}  // namespace
 
 std::string objection_to_launch_edit(const Candidate& candidate) {
   const Verification verification = candidate.variant.verification;
@@ -19,6 +38,14 @@ std::string objection_to_launch_edit(const Candidate& candidate) {
 
 void add_launch_edit(Patch& patch, const TunableKernel& tunable, const Change& change) {
   const TritonSource& source = *tunable.triton;
+  if (const auto& inductor = source.inductor) {
+    if (inductor->script.empty()) throw Error("only `tune --run python SCRIPT.py` knows which file sets it");
+    const std::string line =
+        fmt::format("{}  # regpress: {}", lookup_table_entry(source, *inductor, change), source.ir.kernel);
+    add_worker_edits(patch, inductor->script, inductor->key,
+                     run_triton_worker(source.python, {"edit", inductor->script, inductor->key, line}, "inductor.py"));
+    return;
+  }
   if (!source.python_file) throw Error("its Python file was not found; --source-root says where it is");
   const std::string file = *source.python_file;
   Words arguments = {"edit", file, source.ir.kernel, std::to_string(source.ir.warps), std::to_string(source.stages)};
@@ -26,19 +53,7 @@ void add_launch_edit(Patch& patch, const TunableKernel& tunable, const Change& c
     if (!is_launch_option(name)) throw Error("a block size is yours to change, with its grid");
     arguments.push_back(fmt::format("{}={}", name, value));
   }
-  const std::string text(Buffer::open(file)->bytes());
-  const rapidjson::Document answer = parse_json(run_triton_worker(source.python, arguments));
-  std::set<TextEdit> edits;
-  for (const JsonValue& it : answer.GetArray()) {
-    edits.insert({static_cast<std::size_t>(json_integer(it, "offset").value_or(0)),
-                  static_cast<std::size_t>(json_integer(it, "length").value_or(0)),
-                  std::string(json_string(it, "text").value_or(""))});
-  }
-  const bool is_taken = !patch.launches.emplace(file, source.ir.kernel).second;
-  if (is_taken && !std::ranges::includes(patch.edits[file], edits))
-    throw Error("the same launch is patched for another specialisation of the kernel");
-  patch.edits[file].merge(edits);
-  patch.texts[file] = text;
+  add_worker_edits(patch, file, source.ir.kernel, run_triton_worker(source.python, arguments));
 }
 
 }  // namespace regpress

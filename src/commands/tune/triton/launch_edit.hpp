@@ -1,4 +1,4 @@
-// Writes a Triton kernel's keywords into its launch, or into a new entry of its autotuner's configurations.
+// Writes a Triton kernel's keywords into its launch, its autotuner's configurations or Inductor's lookup table.
 #pragma once
 
 #include "commands/tune/builder.hpp"

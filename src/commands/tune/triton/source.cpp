@@ -1,8 +1,6 @@
 #include "commands/tune/triton/source.hpp"
 
 #include <fmt/ranges.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <mutex>
@@ -35,16 +33,15 @@ std::string triton_version(const std::string& python) {
 }
 
 std::vector<fs::path> cache_folders() {
-  const auto variable = [](const char* name, const std::string& otherwise) {
-    return environment(name).value_or(otherwise);
-  };
-  std::array<char, 4096> buffer{};
-  passwd entry{};
-  passwd* user = nullptr;
-  ::getpwuid_r(::getuid(), &entry, buffer.data(), buffer.size(), &user);
-  const std::string name = variable("LOGNAME", variable("USER", user != nullptr ? user->pw_name : ""));
-  return {variable("TRITON_CACHE_DIR", variable("TRITON_HOME", variable("HOME", "")) + "/.triton/cache"),
-          variable("TORCHINDUCTOR_CACHE_DIR", fs::temp_directory_path() / ("torchinductor_" + name)) + "/triton"};
+  const std::string home = environment("TRITON_HOME").value_or(environment("HOME").value_or(""));
+  return {environment("TRITON_CACHE_DIR").value_or(home + "/.triton/cache"), inductor_cache_folder() / "triton"};
+}
+
+std::string python_for(const std::optional<fs::path>& compiler, const Words& program) {
+  for (const fs::path& it : {compiler.value_or(fs::path()), fs::path(program.empty() ? "" : program.front())}) {
+    if (it.filename().string().starts_with("python")) return it;
+  }
+  return "python3";
 }
 
 std::map<std::string, int> halved_sizes_beside(const fs::path& binary) {
@@ -58,24 +55,29 @@ std::map<std::string, int> halved_sizes_beside(const fs::path& binary) {
   return sizes;
 }
 
+std::string ir_with(const TritonSource& source, const BlockSizes& sizes) {
+  if (sizes.empty()) return content_of(beside(source.binary, ".ttir"));
+  if (source.inductor && source.inductor->other_irs.contains(sizes)) return source.inductor->other_irs.at(sizes);
+  if (source.inductor) throw Error("only block sizes within a factor of 4 of Inductor's own are tried");
+  const auto& [name, value] = *sizes.begin();
+  if (sizes.size() > 1 || !source.halved_sizes.contains(name) || source.halved_sizes.at(name) != value)
+    throw Error("another {} needs the kernel's function; pass that to regpress.explain() in Python", name);
+  return content_of(beside(source.binary, fmt::format(".{}={}.ttir", name, value)));
+}
+
 // The metadata, a NUL and the binary.
 std::string compiled(const TritonSource& source, const std::map<std::string, int>& keywords) {
-  fs::path ir = beside(source.binary, ".ttir");
+  const std::string ir = ir_with(source, block_sizes_in({.keywords = keywords}));
   // With specialised warps, the metadata has the total and not what the launch asked for.
   Words options = {fmt::format("num_warps={}", source.ir.warps)};
   for (const auto& [name, value] : keywords) {
-    if (is_launch_option(name)) {
-      options.push_back(fmt::format("{}={}", name, value));
-    } else if (source.halved_sizes.contains(name) && source.halved_sizes.at(name) == value) {
-      ir = beside(source.binary, fmt::format(".{}={}.ttir", name, value));
-    } else {
-      throw Error("another {} needs the kernel's function; pass that to regpress.explain() in Python", name);
-    }
+    if (is_launch_option(name)) options.push_back(fmt::format("{}={}", name, value));
   }
   const fs::path metadata = beside(source.binary, ".json");
-  return cached({"triton", identity_of(source.python), content_of(metadata), content_of(ir), shell_line(options)}, [&] {
+  return cached({"triton", identity_of(source.python), content_of(metadata), ir, shell_line(options)}, [&] {
     const Scratch scratch;
-    return run_triton_worker(source.python, concatenated({"compile", ir, metadata, scratch.folder()}, options));
+    const std::string file = scratch.write(beside(source.binary, ".ttir").filename().string(), ir);
+    return run_triton_worker(source.python, concatenated({"compile", file, metadata, scratch.folder()}, options));
   });
 }
 
@@ -89,18 +91,12 @@ std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& t
   Change known{.waves_per_eu = change.waves_per_eu, .keywords = change.keywords};
   if (tunable.tuning().traits.back_end == BackEnd::ptxas)
     known = {.register_cap = change.register_cap, .keywords = change.keywords};
-  const auto sizes = std::ranges::count_if(change.keywords, [](const auto& it) { return !is_launch_option(it.first); });
-  if (known != change || sizes > 1) return std::nullopt;
+  const bool is_inductors = tunable.triton && tunable.triton->inductor;
+  if (is_inductors) known = {.keywords = change.keywords};
+  if (known != change || (block_sizes_in(change).size() > 1 && !is_inductors)) return std::nullopt;
   if (known.register_cap) known.keywords["maxnreg"] = *known.register_cap;
   if (known.waves_per_eu) known.keywords["waves_per_eu"] = *known.waves_per_eu;
   return known.keywords;
-}
-
-std::string python_for(const std::optional<std::string>& compiler, const Words& program) {
-  for (const std::string& it : {compiler.value_or(""), program.empty() ? "" : program.front()}) {
-    if (fs::path(it).filename().string().starts_with("python")) return it;
-  }
-  return "python3";
 }
 
 fs::path find_in_triton_caches(const Kernel& kernel) {
@@ -118,34 +114,40 @@ fs::path find_in_triton_caches(const Kernel& kernel) {
   return {};
 }
 
-void attach_triton(TunableKernel& tunable, const fs::path& binary, const std::string& python, const SourceFiles& files,
+void attach_triton(TunableKernel& tunable, const fs::path& binary, const Words& program, const SourceFiles& files,
                    Diagnostics& diagnostics) try {
   std::error_code missing;
   const auto ir = fs::is_regular_file(beside(binary, ".ttir"), missing) ? triton_ir_beside(binary) : std::nullopt;
   if (!ir && tunable.is_triton()) throw Error("its IR was not found in Triton's cache");
   if (!ir) return;
   const rapidjson::Document metadata = parse_json(content_of(beside(binary, ".json")));
-  const auto program = find_program(python);
-  if (!program) throw Error("{} was not found; --compiler names the interpreter", python);
+  const std::string python = python_for(tunable.compiler, program);
+  const auto interpreter = find_program(python);
+  if (!interpreter) throw Error("{} was not found; --compiler names the interpreter", python);
   const std::string_view version = json_string(metadata, "triton_version").value_or("of another version");
-  if (const std::string found = triton_version(*program); found != version)
+  if (const std::string found = triton_version(*interpreter); found != version)
     throw Error("it is from Triton {}, and {} has {}; --compiler names another interpreter", version, python, found);
-  tunable.triton = std::make_shared<const TritonSource>(
-      TritonSource{.binary = binary,
-                   .python = *program,
-                   .ir = *ir,
-                   .python_file = files.locate(ir->definition.file),
-                   .stages = static_cast<int>(json_integer(metadata, "num_stages").value_or(0)),
-                   .scratch_bytes = json_integer(metadata, "global_scratch_size").value_or(0),
-                   .halved_sizes = halved_sizes_beside(binary)});
+  TritonSource source{.binary = binary,
+                      .python = *interpreter,
+                      .ir = *ir,
+                      .python_file = files.locate(ir->definition.file),
+                      .stages = static_cast<int>(json_integer(metadata, "num_stages").value_or(0)),
+                      .scratch_bytes = json_integer(metadata, "global_scratch_size").value_or(0),
+                      .halved_sizes = halved_sizes_beside(binary)};
+  const std::string failure = failure_of([&] { source.inductor = read_inductor_kernel(source, program); });
+  if (!failure.empty())
+    diagnostics.warn(tunable.row.kernel.name->demangled, "its change cannot be handed to Inductor: " + failure);
+  // A generated file is never edited.
+  if (source.inductor || !failure.empty()) source.python_file.reset();
+  tunable.triton = std::make_shared<const TritonSource>(std::move(source));
 } catch (const std::runtime_error& error) {
   diagnostics.warn(tunable.row.kernel.name->demangled,
                    fmt::format("num_warps and num_stages cannot be tried: {}", error.what()));
 }
 
-std::string run_triton_worker(const std::string& python, const Words& arguments) {
+std::string run_triton_worker(const std::string& python, const Words& arguments, const std::string& script) {
   const Scratch scratch;
-  const std::string worker = scratch.write("worker.py", embedded_file("triton/worker.py"));
+  const std::string worker = scratch.write(script, embedded_file("triton/" + script));
   Outcome outcome = run({.words = concatenated({python, worker}, arguments)});
   if (outcome.succeeded()) return std::move(outcome.output);
   const std::vector<std::string_view> lines = split_lines(trim(outcome.messages));
@@ -181,6 +183,10 @@ Candidate build_with_triton(const TunableKernel& tunable, const Change& change) 
     candidate.reorders_sums |= source.ir.has_float_reduction && (name == "num_warps" || !is_launch_option(name));
   }
   candidate.notes = {{fmt::format("{} among the arguments of the launch", fmt::join(settings, ", "))}};
+  if (source.inductor) {
+    candidate.tiles = tiles_for(*source.inductor, change);
+    candidate.notes = {{lookup_table_entry(source, *source.inductor, change) + " before the model is compiled"}};
+  }
   return candidate;
 }
 

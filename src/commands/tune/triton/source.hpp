@@ -1,7 +1,7 @@
 // Compiles a Triton kernel's variants from the IR in Triton's cache, with the user's own Triton.
 #pragma once
 
-#include "commands/tune/builder.hpp"
+#include "commands/tune/triton/inductor.hpp"
 #include "load/source_files.hpp"
 #include "source/triton_ir.hpp"
 
@@ -16,6 +16,7 @@ struct TritonSource {
   std::int64_t scratch_bytes = 0;  // of global memory, which Triton allocates for a launch
   // The Python module leaves the IR for each halved block size beside the binary, as NAME.SIZE=VALUE.ttir.
   std::map<std::string, int> halved_sizes;
+  std::optional<InductorKernel> inductor;
 };
 
 // False for a block size.
@@ -24,18 +25,17 @@ bool is_launch_option(std::string_view keyword);
 // The change as keywords of a launch. Empty if Triton has no keyword for some part of it.
 std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& tunable, const Change& change);
 
-// The interpreter of --compiler, or that of the program if it is one, or else python3.
-std::string python_for(const std::optional<std::string>& compiler, const Words& program);
-
 // The binary with the same code in the caches of Triton and of Inductor. Empty if there is none.
 std::filesystem::path find_in_triton_caches(const Kernel& kernel);
 
-// Does nothing unless Triton's IR lies beside the binary. Warns if the interpreter cannot compile that.
-void attach_triton(TunableKernel& tunable, const std::filesystem::path& binary, const std::string& python,
+// Does nothing unless Triton's IR lies beside the binary. Warns if the interpreter cannot compile that. The interpreter
+// is that of --compiler, or the program if it is one, or else python3.
+void attach_triton(TunableKernel& tunable, const std::filesystem::path& binary, const Words& program,
                    const SourceFiles& files, Diagnostics& diagnostics);
 
-// Runs data/triton/worker.py, and returns what it prints. Throws with its message.
-std::string run_triton_worker(const std::string& python, const Words& arguments);
+// Runs a script of data/triton, and returns what it prints. Throws with its message.
+std::string run_triton_worker(const std::string& python, const Words& arguments,
+                              const std::string& script = "worker.py");
 
 Candidate build_with_triton(const TunableKernel& tunable, const Change& change);
 
