@@ -123,7 +123,7 @@ bool LaunchLog::needs_time(const LoggedLaunch& launch) const {
   // A wait for the queue must know of the long kernels in it.
   constexpr double long_us = 10'000;
   const LoggedShape& shape = *launch.shape;
-  return has_unseen_launches_ || launch.kernel->waits_for_host || shape.longest_us == 0 || shape.longest_us > long_us ||
+  return has_unseen_launches_ || launch.kernel->waits_for_host || shape.longest_us == 0 || shape.recent_us > long_us ||
          (launch.ordinal > 0 && shape.timed < least_samples);
 }
 

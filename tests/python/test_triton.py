@@ -226,7 +226,7 @@ def test_a_captured_kernel_is_found_in_the_cache_and_replayed_with_its_own_block
     monkeypatch.setenv("WITH_OTHERS", "varies")
     words = ("tune", capture, "--source-root", tmp_path, "--try", "num_warps=16", "--apply")
 
-    assert "by up to 1e-06 of a buffer's largest value; it adds in another order" in regpress_command(*words).stderr
+    assert "by up to 1e-06 of the largest value near them; it adds in another order" in regpress_command(*words).stderr
     assert "num_warps" not in file.read_text()
     assert "2.00×" in regpress_command(*words, "--tolerance", "1e-5").stdout
     assert "4096, num_warps=16)" in file.read_text()

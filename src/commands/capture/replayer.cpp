@@ -204,7 +204,7 @@ Verdict Replayer::verify(const ReplayCode& code) {
       double largest = 0;
       for (const auto& [buffer, distance] : distances) largest = std::max(largest, distance.relative);
       verdict.remark += fmt::format(
-          ", by up to {:.2g} of a buffer's largest value; it adds in another order, which --tolerance can accept",
+          ", by up to {:.2g} of the largest value near them; it adds in another order, which --tolerance can accept",
           largest);
     }
     return verdict;

@@ -245,7 +245,7 @@ TuningSession open_capture(const std::string& folder, const capture::Manifest& m
       search.result.obstacle =
           "the program has no PTX for it, and its source was not found; name the source, or build with PTX";
       if (!manifest.command.empty() && contains(manifest.command.front(), "python"))
-        search.result.obstacle += ". CuPy keeps its PTX if CUPY_COMPILE_WITH_PTX=1 is set";
+        search.result.obstacle += ". CuPy keeps the PTX of its own kernels if CUPY_COMPILE_WITH_PTX=1 is set";
     }
   });
   for (const Diagnostics& it : messages) about_sources.add(it);

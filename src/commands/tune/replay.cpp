@@ -77,7 +77,8 @@ void warn_if_untypical(const TunedKernel& kernel, const capture::Shape& shape, D
                   *shape.recorded_us, *shape.median_us));
 }
 
-// The model's largest limit. Empty if it rests on a guessed trip count, or exceeds the measured time.
+// The model's largest limit. Empty if it rests on a guessed trip count, exceeds the measured time, or explains
+// almost none of it.
 std::optional<ThroughputLimit> largest_limit_of(const Candidate& original, const TunableKernel& tunable) {
   const Row& row = original.variant.row;
   Diagnostics ignored;
@@ -87,7 +88,9 @@ std::optional<ThroughputLimit> largest_limit_of(const Candidate& original, const
       std::ranges::count(prediction->loops, TripOrigin::assumed, &LoopCost::origin) > 0)
     return std::nullopt;
   const ThroughputLimit limit = std::ranges::max(prediction->limits, {}, &ThroughputLimit::microseconds);
-  return limit.microseconds <= original.variant.time_us->value ? std::optional(limit) : std::nullopt;
+  constexpr double least_share = 0.1;
+  const double share = limit.microseconds / original.variant.time_us->value;
+  return share >= least_share && share <= 1 ? std::optional(limit) : std::nullopt;
 }
 
 }  // namespace

@@ -182,6 +182,7 @@ bool attach_source(TunableKernel& tunable, const std::shared_ptr<const Translati
   const auto compiles = [&](const Patch& patch) { return failure_of([&] { build_patched(*unit, patch); }).empty(); };
   const KernelAnalysis analysis(row, code, files.for_table(*code.lines, *kernel->module, diagnostics));
   tunable.source = find_source(analysis, unit->job, unit->dialect, compiles);
+  tunable.source->has_stack = kernel->stack_bytes > 0;
   std::set<std::string>& own = tunable.source->own_dependencies;
   std::ranges::copy_if(unit->dependencies, std::inserter(own, own.end()),
                        [&](const std::string& it) { return !is_library_header(it) && is_own_file(it, unit->job); });

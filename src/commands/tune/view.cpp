@@ -163,7 +163,7 @@ std::vector<std::vector<Fact>> hand_over_facts(const TunedKernel& kernel) {
     groups.back().push_back(
         {"Checked",
          {hand_over->is_recompiled ? "these figures are from compiling exactly this"
-                                   : "only as an edit of the PTX; name a CUDA source to have it recompiled"},
+                                   : "only as an edit of the PTX, since no CUDA source of it was named"},
          hand_over->remark});
   }
   if (const auto& patched = kernel.patched; patched && kernel.hand_over && !kernel.hand_over->is_in_patch) {

@@ -143,15 +143,18 @@ bool meet(const Grid& grid) {
 
 // Raises the maxima, which are kept as bit patterns. Returns the number of elements that differ.
 template <typename Float, typename Bits>
-std::uint64_t compare_as(const Grid& grid, Bits& max_difference, Bits& max_magnitude) {
+std::uint64_t compare_as(const Grid& grid, Bits& max_difference, Bits& max_magnitude, Bits& largest) {
   constexpr Bits magnitude_mask = ~Bits{0} >> 1U;
   const std::size_t count = grid.parameter<std::uint64_t>(2) * 8 / sizeof(Bits);
   const Bits* const left = grid.pointer<Bits>(0).subspan(0, count).data();
   const Bits* const right = grid.pointer<Bits>(1).subspan(0, count).data();
   std::uint64_t different = 0;
+  constexpr std::size_t line = 256 / sizeof(Bits);
   for (std::size_t at = 0; at < count; ++at) {
-    if (left[at] != 0) max_magnitude = std::max<Bits>(max_magnitude, left[at] & magnitude_mask);
+    if (left[at] != 0) largest = std::max<Bits>(largest, left[at] & magnitude_mask);
     if (left[at] == right[at]) continue;
+    for (std::size_t near = at / line * line; near < std::min(count, (at / line * line) + line); ++near)
+      max_magnitude = std::max<Bits>(max_magnitude, left[near] & magnitude_mask);
     const Float difference = std::bit_cast<Float>(left[at]) - std::bit_cast<Float>(right[at]);
     max_difference = std::max<Bits>(max_difference, std::bit_cast<Bits>(difference) & magnitude_mask);
     ++different;
@@ -163,8 +166,9 @@ std::uint64_t compare_as(const Grid& grid, Bits& max_difference, Bits& max_magni
 void compare(const Grid& grid) {
   const auto wide = grid.pointer<std::uint64_t>(3);
   const auto narrow = grid.pointer<std::uint32_t>(3);
-  compare_as<double>(grid, wide[1], wide[2]);
-  wide[0] += compare_as<float>(grid, narrow[6], narrow[7]);
+  std::uint64_t largest_double = 0;
+  compare_as<double>(grid, wide[1], wide[2], largest_double);
+  wide[0] += compare_as<float>(grid, narrow[6], narrow[7], narrow[8]);
 }
 
 }  // namespace

@@ -265,20 +265,21 @@ void endless(const Program& program) {
   }
 }
 
-// Known kernels in quick succession, all while a peer waits. Then come a new kernel, and the peer that ends the wait.
+// Known kernels in quick succession, most while a peer waits. Then come a new kernel, and the peer that ends the wait.
 void dense(const Program& program) {
   const std::array flags = {zeros(sizeof(int)), zeros(sizeof(int))};
   const CUdeviceptr data = sequence();
   const CUdeviceptr other = sequence();
   CUstream stream = new_stream();
   CUstream last = new_stream();
-  program.launch("ncclDevKernel_AllReduce", 1, new_stream(), flags[0], flags[1]);
   for (int step = 0; step < 25'000; ++step) {
     program.add("add_first", other, data, 3 * wave, stream);
     program.add("add_second", other, data, wave, stream);
     if (step % 100 == 0) check(cuStreamSynchronize(stream));
+    if (step != 100) continue;
     // The first times arrive meanwhile.
-    if (step == 100) std::this_thread::sleep_for(std::chrono::milliseconds(600));
+    std::this_thread::sleep_for(std::chrono::milliseconds(600));
+    program.launch("ncclDevKernel_AllReduce", 1, new_stream(), flags[0], flags[1]);
   }
   program.add("add_third", other, other, 1, stream);
   program.launch("meet_right", 1, last, flags[1], flags[0]);

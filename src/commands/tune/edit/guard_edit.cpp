@@ -233,6 +233,13 @@ void note_guards(Editor& editor, const KernelEdit* edit, const SourceLocation& l
   if (guards_pointers(edit)) note("with __restrict__, behind a test of the pointers' ranges");
 }
 
+// nvcc gives direct calls the same private arrays, and the general body then keeps them in memory for both.
+std::string special_callee(const KernelSource& source, const std::string& body, bool is_generic) {
+  return source.has_stack && source.dialect == Dialect::cuda && !is_generic
+             ? fmt::format("/* with arrays of its own */ ({0}.*&decltype({0})::operator())", body)
+             : body;
+}
+
 void write_guards(Editor& editor, KernelEdits edits, const SourceLocation& location) {
   const SourceIndex& file = edits.front()->source->file_of(location);
   const std::string body = unused_name(file, "body");
@@ -242,8 +249,8 @@ void write_guards(Editor& editor, KernelEdits edits, const SourceLocation& locat
   if (std::ranges::count_if(edits, guards_pointers) > 1) throw Error("another instance has the test of its pointers");
   if (const auto edit = std::ranges::find_if(edits, guards_pointers); edit != edits.end())
     append(lines, pointers.emplace(file, ranges_of(*(*edit)->source)).declarations());
-  const auto call = [&](const Lines& first, const Change& change) {
-    return fmt::format("{}({});", body, fmt::join(values.arguments(first, change), ", "));
+  const auto call = [&](const std::string& callee, const Lines& first, const Change& change) {
+    return fmt::format("{}({});", callee, fmt::join(values.arguments(first, change), ", "));
   };
   const Lines plain = pointers ? Lines{pointers->plain_arguments()} : Lines{};
   std::string_view keyword = "if";
@@ -262,10 +269,12 @@ void write_guards(Editor& editor, KernelEdits edits, const SourceLocation& locat
       lines.push_back(fmt::format("\t__builtin_assume(threadIdx.x < {} && threadIdx.y < {} && threadIdx.z < {});",
                                   block[0], block[1], block[2]));
     if (restricts) append(lines, pointers->restricted_copies());
-    lines.push_back("\t" + call(restricts ? Lines{pointers->restricted_arguments()} : plain, edit->change));
+    lines.push_back("\t" + call(special_callee(*edit->source, body, pointers.has_value()),
+                                restricts ? Lines{pointers->restricted_arguments()} : plain, edit->change));
     note_guards(editor, edit, location);
   }
-  append(lines, keyword == "if" ? Lines{call(plain, {})} : Lines{"} else {", "\t" + call(plain, {}), "}"});
+  const std::string usual = call(body, plain, {});
+  append(lines, keyword == "if" ? Lines{usual} : Lines{"} else {", "\t" + usual, "}"});
   const SyntaxNode& block = edits.front()->source->function_at(location).body();
   const Lines parameters = values.parameters(pointers ? Lines{pointers->parameters()} : Lines{});
   editor.prepend_to_block(

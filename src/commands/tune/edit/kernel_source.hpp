@@ -50,6 +50,7 @@ struct KernelSource {
   std::array<std::string, 3> shape_dependence;  // by axis; empty if any size of the block gives the same result
   std::map<std::string, std::shared_ptr<const SourceIndex>> launch_files;  // `files`, and the main file
 
+  bool has_stack = false;
   bool has_grid_constants = false;
   std::vector<std::string> copied_parameters;  // to each thread's stack
   std::set<std::string> own_dependencies;      // also the user's files that have no code in the kernel

@@ -46,6 +46,7 @@ void add_launch_edit(Patch& patch, const TunableKernel& tunable, const Change& c
                      run_triton_worker(source.python, {"edit", inductor->script, inductor->key, line}, "inductor.py"));
     return;
   }
+  if (source.is_generated) throw Error("Inductor generates its launch, and reads back no settings for it");
   if (!source.python_file) throw Error("its Python file was not found; --source-root says where it is");
   const std::string file = *source.python_file;
   Words arguments = {"edit", file, source.ir.kernel, std::to_string(source.ir.warps), std::to_string(source.stages)};

@@ -100,13 +100,14 @@ std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& t
 }
 
 fs::path find_in_triton_caches(const Kernel& kernel) {
+  constexpr std::size_t longest_stem = 150;  // at which Triton cuts a name
   const std::string& symbol = kernel.name->symbol;
   const std::string code = kernel.target().machine_code(image_bytes(kernel), symbol);
   for (const fs::path& folder : cache_folders()) {
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, missing)) {
       bool is_same = false;
-      if (entry.path().stem() == symbol && entry.path().extension() == ".cubin")
+      if (entry.path().stem() == symbol.substr(0, longest_stem) && entry.path().extension() == ".cubin")
         failure_of([&] { is_same = kernel.target().machine_code(content_of(entry.path()), symbol) == code; });
       if (is_same) return entry.path();
     }
@@ -137,8 +138,7 @@ void attach_triton(TunableKernel& tunable, const fs::path& binary, const Words& 
   const std::string failure = failure_of([&] { source.inductor = read_inductor_kernel(source, program); });
   if (!failure.empty())
     diagnostics.warn(tunable.row.kernel.name->demangled, "its change cannot be handed to Inductor: " + failure);
-  // A generated file is never edited.
-  if (source.inductor || !failure.empty()) source.python_file.reset();
+  source.is_generated = source.inductor || !failure.empty();
   tunable.triton = std::make_shared<const TritonSource>(std::move(source));
 } catch (const std::runtime_error& error) {
   diagnostics.warn(tunable.row.kernel.name->demangled,

@@ -16,7 +16,8 @@ struct TritonSource {
   std::int64_t scratch_bytes = 0;  // of global memory, which Triton allocates for a launch
   // The Python module leaves the IR for each halved block size beside the binary, as NAME.SIZE=VALUE.ttir.
   std::map<std::string, int> halved_sizes;
-  std::optional<InductorKernel> inductor;
+  bool is_generated = false;               // by Inductor, so its file is never edited
+  std::optional<InductorKernel> inductor;  // if Inductor can read settings for it
 };
 
 // False for a block size.
