@@ -1,5 +1,5 @@
 // The worker of `regpress calibrate`. It prints the GPU, its architecture, and then a key and a figure on each line.
-// With --ptx it prints its kernels instead.
+// With --ptx or --bulk-ptx it prints its kernels instead.
 #include <unistd.h>
 
 #include <algorithm>
@@ -53,6 +53,12 @@ class Calibrator {
     measure_pipes();
     measure_memory();
     measure_blocks();
+    constexpr std::uint32_t rounds = 32;
+    report("instruction_cycles",
+           measure({.kernel = "long_loop_8", .iterations = rounds}).cycles / (rounds * long_loop_instructions));
+    if (device_attribute(cuda::capability_major_attribute) < 9) return;
+    driver("cuModuleLoadData", &module_, bulk_copy_ptx().c_str());
+    report("bulk_copy_cycles", measure({.kernel = "bulk_copy_1", .threads = 1, .iterations = rounds}).cycles / rounds);
   }
 
  private:
@@ -171,10 +177,12 @@ void calibrate(Output& output) {
 }  // namespace
 }  // namespace regpress::runtime
 
-int main(int argc, char** /*argv*/) {
+int main(int argc, char** argv) {
   try {
     regpress::Output output(STDOUT_FILENO);
-    argc > 1 ? output.write(regpress::runtime::microbenchmark_ptx()) : regpress::runtime::calibrate(output);
+    const bool is_bulk = argc > 1 && std::string_view(argv[1]) == "--bulk-ptx";
+    argc > 1 ? output.write(is_bulk ? regpress::runtime::bulk_copy_ptx() : regpress::runtime::microbenchmark_ptx())
+             : regpress::runtime::calibrate(output);
     output.finish();
     return 0;
   } catch (const std::exception& error) {

@@ -98,10 +98,30 @@ constexpr std::string_view fixed_kernels = R"(.version 6.0
 }
 )";
 
+constexpr std::string_view bulk_copy_header = ".version 8.0\n.target sm_90\n.address_size 64\n";
+
+constexpr std::string_view bulk_copy_start = R"(  .shared .align 16 .b8 tile[16];
+  .shared .align 8 .b64 arrived;
+  mbarrier.init.shared::cta.b64 [arrived], 1;
+  fence.proxy.async;
+)";
+
+constexpr std::string_view bulk_copy_round = R"(  mbarrier.arrive.expect_tx.shared::cta.b64 %d0, [arrived], 16;
+  cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%data], 16, [arrived];
+waiting:
+  mbarrier.try_wait.shared::cta.b64 %p, [arrived], %d0;
+  @!%p bra waiting;
+)";
+
 std::string repeated(std::string_view line, int count, int chains) {
   std::string lines;
   for (int at = 0; at < count; ++at) lines += fmt::format(fmt::runtime(line), at % chains) + "\n";
   return lines;
+}
+
+std::string kernel_text(std::string_view name, int chains, std::string_view body, std::string_view start = "") {
+  return fmt::format("{}{}{}{}{}{}{}{}", fmt::format(prologue, name, chains), repeated(chain_start, chains, chains),
+                     start, loop_start, body, loop_end, repeated(chain_end, chains, chains), epilogue);
 }
 
 }  // namespace
@@ -109,13 +129,14 @@ std::string repeated(std::string_view line, int count, int chains) {
 std::string microbenchmark_ptx() {
   std::string ptx(fixed_kernels);
   for (const Operation& operation : operations) {
-    for (const int chains : {1, 8}) {
-      ptx += fmt::format(prologue, operation.name, chains) + repeated(chain_start, chains, chains);
-      ptx.append(loop_start).append(repeated(operation.instruction, unroll_factor, chains)).append(loop_end);
-      ptx.append(repeated(chain_end, chains, chains)).append(epilogue);
-    }
+    for (const int chains : {1, 8})
+      ptx += kernel_text(operation.name, chains, repeated(operation.instruction, unroll_factor, chains));
   }
-  return ptx;
+  return ptx + kernel_text("long_loop", 8, repeated(operations.front().instruction, long_loop_instructions, 8));
+}
+
+std::string bulk_copy_ptx() {
+  return std::string(bulk_copy_header) + kernel_text("bulk_copy", 1, bulk_copy_round, bulk_copy_start);
 }
 
 }  // namespace regpress::runtime

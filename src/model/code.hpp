@@ -103,6 +103,19 @@ inline constexpr std::array<std::string_view, 13> pipe_ids = {"fp32",    "multip
                                                               "special", "convert",  "tensor",  "load_store", "shared",
                                                               "texture", "scalar",   "control"};
 
+// The part of an instruction in work that goes on while its warp runs on.
+enum class AsyncRole : std::uint8_t {
+  none,
+  copy,          // from global to shared memory, by each thread
+  commit,        // ends a group of such copies
+  copy_wait,     // for all but the latest groups
+  expect,        // tells a barrier how many bytes the next bulk copies bring, which is its last source
+  bulk_copy,     // TMA, by one thread
+  barrier_wait,  // for the oldest bulk copies
+  tensor,
+  tensor_wait  // for all but the latest groups
+};
+
 struct Instruction {
   std::uint32_t address = 0;
   std::string text;
@@ -127,8 +140,10 @@ struct Instruction {
   std::uint8_t stall_cycles = 0;   // NVIDIA: before the wave's next instruction, as the compiler has set them
   std::uint8_t slots = 0;          // TeraScale: the operations in a bundle
   bool indexes_registers = false;  // TeraScale
-  float flops = 0;                 // of a tensor instruction, as the FP16 work of equal cost
-  Formula formula;                 // of its first result, or of a branch's condition
+  AsyncRole async_role = AsyncRole::none;
+  std::uint8_t open_groups = 0;  // that a wait leaves under way
+  float flops = 0;               // of a tensor instruction, as the FP16 work of equal cost
+  Formula formula;               // of its first result, or of a branch's condition
 
   std::shared_ptr<const Formula> second_formula;  // RDNA: of the other half of a dual instruction
 

@@ -57,8 +57,19 @@ struct Formula {
     // An integer division is compiled to a sequence that starts with these three.
     to_float,
     reciprocal,
-    to_integer
+    to_integer,
+    // Floating-point rules, which are followed only for exact inputs.
+    float_multiply_add,
+    float_compare,     // && c
+    float_compare_or,  // || c
+    float_minimum,
+    float_maximum,
+    from_integer,
+    reciprocal_root,
+    round,  // as the table's Rounding says
+    round_to_integer
   };
+  enum class Rounding : std::uint8_t { nearest, down, up, toward_zero };
   // A comparison is a mask of the orderings for which it is true.
   static constexpr std::uint8_t less = 1;
   static constexpr std::uint8_t equal = 2;

@@ -51,6 +51,8 @@ struct Rates {
   double block_cycles = 0;        // from a block's end to the start of the next in its place
   double block_start_cycles = 0;  // between two starts on one unit
   double launch_us = 0;
+  double bulk_copy_cycles = 0;    // the latency of TMA from L2
+  double instruction_cycles = 0;  // between two instructions of a loop that exceeds their cache
 
   std::string gpu;  // the product's name
   bool is_calibrated = false;
@@ -96,6 +98,8 @@ inline constexpr auto rate_keys = std::to_array<RateKey>({
     {"block_cycles", &Rates::block_cycles},
     {"block_start_cycles", &Rates::block_start_cycles},
     {"launch_us", &Rates::launch_us},
+    {"bulk_copy_cycles", &Rates::bulk_copy_cycles},
+    {"instruction_cycles", &Rates::instruction_cycles},
 });
 
 // What `regpress calibrate` measured.

@@ -1,6 +1,7 @@
 #include "commands/tune/trial_build.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include "base/buffer.hpp"
 #include "base/environment.hpp"
@@ -143,7 +144,10 @@ ProgramCheck TrialBuild::check(const Patch& patch, const TranslationUnits& units
       if (copy_->into_copy(path) == path) throw Error("{} lies outside the tree that was copied", path);
       contents[copy_->into_copy(path)] = std::move(content);
     }
+    const auto a_second_later = std::chrono::steady_clock::now() + std::chrono::seconds(1);
     const TimedRun first = run_program("Running the program as it is");
+    // A program that seeds its random numbers with the time must show that before the patch.
+    std::this_thread::sleep_until(a_second_later);
     const TimedRun second = run_program("Running the program as it is");
     check.status_before = first.outcome.status;
     if (first.kernels_us && second.kernels_us) check.before_us = std::min(*first.kernels_us, *second.kernels_us);

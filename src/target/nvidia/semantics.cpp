@@ -1,5 +1,6 @@
 // The pipe and the formula of a SASS instruction.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -39,7 +40,9 @@ Formula comparison(const Instruction& instruction, Mnemonic mnemonic) {
   // The high words are taken as equal, so the low words' comparison decides.
   if (mnemonic.has("EX")) return {copy, {sources.back()}};
   constexpr std::array orders = {"", "LT", "EQ", "LE", "GT", "NE", "GE"};
-  const auto* const order = std::find_if(orders.begin() + 1, orders.end(), [&](auto it) { return mnemonic.has(it); });
+  const auto* const order = std::find_if(orders.begin() + 1, orders.end(), [&](const char* it) {
+    return mnemonic.has(it) || mnemonic.has(std::string(it) + "U");
+  });
   if (order == orders.end() || mnemonic.has("XOR")) return {};
   return {mnemonic.has("OR") ? compare_or : compare,
           {sources[0], sources[1], sources.size() > 2 ? sources[2] : immediate(mnemonic.has("OR") ? 0 : -1)},
@@ -111,6 +114,70 @@ Formula integer_formula(const Instruction& instruction, std::string_view stem, M
   return is_high ? high_part(sources, stem, mnemonic) : Formula{};
 }
 
+// The operand parser knows only integers, so a float is read from the text.
+Operand float_source(const Instruction& instruction, std::size_t index) {
+  const std::vector<std::string_view> pieces = split(instruction.text, ',');
+  const std::size_t at = index + (instruction.operation == Operation::compare ? 2 : 1);
+  const auto number = at < pieces.size() ? parse_number(trim(pieces[at])) : std::nullopt;
+  if (number) return immediate(std::bit_cast<std::int32_t>(static_cast<float>(*number)));
+  return index < instruction.sources.size() ? instruction.sources[index] : Operand{};
+}
+
+Formula rounding_formula(const Instruction& instruction, std::string_view stem, Mnemonic mnemonic) {
+  using Rounding = Formula::Rounding;
+  const Rounding mode = mnemonic.has("FLOOR")   ? Rounding::down
+                        : mnemonic.has("CEIL")  ? Rounding::up
+                        : mnemonic.has("TRUNC") ? Rounding::toward_zero
+                                                : Rounding::nearest;
+  return {stem == "FRND" ? Formula::Rule::round : round_to_integer,
+          {instruction.sources[0]},
+          static_cast<std::uint8_t>(mode),
+          true};
+}
+
+// Bounds and indices are often worked out in floats.
+Formula float_formula(const Instruction& instruction, std::string_view stem, Mnemonic mnemonic) {
+  constexpr std::int32_t one = std::bit_cast<std::int32_t>(1.0F);
+  const auto is_wide = [](const Operand& it) { return it.width > 1; };
+  if (contains(instruction.text, "|") || mnemonic.has("SAT") || mnemonic.has("F16") || mnemonic.has("F64") ||
+      std::ranges::any_of(instruction.sources, is_wide))
+    return {};
+  const auto source = [&](std::size_t index) { return float_source(instruction, index); };
+  if (stem == "FADD") return {float_multiply_add, {source(0), immediate(one), source(1)}};
+  if (stem == "FMUL") return {float_multiply_add, {source(0), source(1), immediate(0)}};
+  if (stem == "FFMA") return {float_multiply_add, {source(0), source(1), source(2)}};
+  if (stem == "FMNMX" && instruction.text.ends_with("PT"))
+    return {instruction.text.ends_with("!PT") ? float_maximum : float_minimum, {source(0), source(1)}};
+  if (stem == "FSEL" && instruction.sources.size() == 3)
+    return {select, {source(0), source(1), instruction.sources[2]}};
+  if (stem == "MUFU" && mnemonic.has("RSQ")) return {reciprocal_root, {source(0)}};
+  if (stem == "I2F" || stem == "I2FP") return {from_integer, {instruction.sources[0]}, 0, !mnemonic.has("U32")};
+  if (stem == "F2I" || stem == "FRND") return rounding_formula(instruction, stem, mnemonic);
+  if (stem != "FSETP" || instruction.sources.size() < 2) return {};
+  Formula formula = comparison(instruction, mnemonic);
+  if (formula.rule == none) return formula;
+  formula.rule = formula.rule == compare ? float_compare : float_compare_or;
+  formula.operands[1] = source(1);
+  return formula;
+}
+
+void add_async_role(Instruction& instruction, Mnemonic mnemonic) {
+  const std::string_view stem = mnemonic.stem();
+  const bool expects = mnemonic.has("ARRIVE") && !mnemonic.has("A1T0") && !mnemonic.has("ART0");
+  const bool is_tensor_wait = stem == "WARPGROUP" && mnemonic.has("DEPBAR");
+  instruction.async_role = stem == "LDGSTS"                                               ? AsyncRole::copy
+                           : stem == "LDGDEPBAR"                                          ? AsyncRole::commit
+                           : stem == "DEPBAR" && mnemonic.has("LE")                       ? AsyncRole::copy_wait
+                           : stem == "SYNCS" && expects                                   ? AsyncRole::expect
+                           : stem == "SYNCS" && mnemonic.has("PHASECHK")                  ? AsyncRole::barrier_wait
+                           : stem == "UTMALDG" || mnemonic.text().starts_with("UBLKCP.S") ? AsyncRole::bulk_copy
+                           : stem.ends_with("GMMA")                                       ? AsyncRole::tensor
+                           : is_tensor_wait                                               ? AsyncRole::tensor_wait
+                                                                                          : AsyncRole::none;
+  if ((stem == "DEPBAR" || is_tensor_wait) && instruction.sources.size() > 1)
+    instruction.open_groups = static_cast<std::uint8_t>(instruction.sources[1].value);
+}
+
 Formula formula_of(const Instruction& instruction, Mnemonic mnemonic) {
   const std::vector<Operand>& sources = instruction.sources;
   const std::string_view stem = mnemonic.stem().substr(mnemonic.stem().starts_with('U') ? 1 : 0);
@@ -119,7 +186,20 @@ Formula formula_of(const Instruction& instruction, Mnemonic mnemonic) {
     return {copy, {immediate(mnemonic.has("DIV") ? 0 : -1)}};
   if (stem == "PLOP3") return predicate_logic(instruction);
   if (stem == "HFMA2" && instruction.operation == Operation::move) return packed_halves(instruction);
+  // The wait itself is timed, so the loop that polls a barrier runs once.
+  if (instruction.async_role == AsyncRole::barrier_wait)
+    return {compare, {immediate(0), immediate(0), immediate(-1)}, Formula::equal};
+  // A division's operands are taken to be in the range of its fast path.
+  if (stem == "FCHK") return {copy, {immediate(0)}};
+  if (stem == "ELECT" && instruction.results.size() == 1) {
+    const Operand lane{.kind = Operand::Kind::special, .value = static_cast<int>(SpecialRegister::lane)};
+    return {compare, {lane, immediate(0), immediate(-1)}, Formula::equal};
+  }
   if (sources.empty()) return {};
+  // Uniform registers serve the first lane, so its vote stands for the warp's.
+  if (stem == "VOTEU" && instruction.results.size() == 1 &&
+      file_of(instruction.results[0].first) == RegisterFile::predicate)
+    return {copy, {sources[0]}};
   if (instruction.flow == Flow::branch) return {copy, {sources[0]}};
   if (is_linear(instruction.operation)) return linear_formula(instruction, !mnemonic.has("U32"));
   if (instruction.operation == Operation::integer) return integer_formula(instruction, stem, mnemonic);
@@ -127,7 +207,8 @@ Formula formula_of(const Instruction& instruction, Mnemonic mnemonic) {
   if (stem == "SEL" && sources.size() == 3) return {select, {sources[0], sources[1], sources[2]}};
   if (stem == "I2F" && mnemonic.has("RP")) return {to_float, {sources[0]}};
   if (stem == "MUFU" && mnemonic.has("RCP")) return {reciprocal, {sources[0]}};
-  return stem == "F2I" && mnemonic.has("U32") ? Formula{to_integer, {sources[0]}} : Formula{};
+  return stem == "F2I" && mnemonic.has("U32") ? Formula{to_integer, {sources[0]}}
+                                              : float_formula(instruction, stem, mnemonic);
 }
 
 }  // namespace
@@ -136,6 +217,7 @@ void add_pipe_and_formula(Instruction& instruction) {
   const Mnemonic mnemonic(instruction.mnemonic());
   instruction.pipe = usual_pipe(instruction).value_or(arithmetic_pipe(instruction, mnemonic.stem()));
   if (instruction.pipe == Pipe::tensor) instruction.flops = tensor_flops(mnemonic);
+  add_async_role(instruction, mnemonic);
   if (!instruction.accesses_memory()) instruction.formula = formula_of(instruction, mnemonic);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "base/bytes.hpp"
@@ -26,9 +27,13 @@ bool is_predicate(const Operand& operand) {
 }
 
 int arity_of(Rule rule) {
-  if (rule == Rule::minimum || rule == Rule::maximum) return 2;
-  return rule == Rule::copy || rule == Rule::absolute || rule >= Rule::to_float ? 1 : 3;
+  if (rule == Rule::minimum || rule == Rule::maximum || rule == Rule::float_minimum || rule == Rule::float_maximum)
+    return 2;
+  const bool converts = (rule >= Rule::to_float && rule <= Rule::to_integer) || rule >= Rule::from_integer;
+  return rule == Rule::copy || rule == Rule::absolute || converts ? 1 : 3;
 }
+
+bool is_floating(Rule rule) { return rule >= Rule::float_multiply_add; }
 
 bool is_dead(std::size_t reg, const RegisterSet& live) { return reg < live.size() && !live[reg]; }
 
@@ -133,7 +138,8 @@ const AbstractValue& AbstractInterpreter::input(const Operand& operand, Rule rul
   if (!operand.is_negated || plain == unknown) return values_[plain];
   AbstractValue negated = values_[plain];
   const std::uint32_t carry = is_predicate(operand) || rule == Rule::bits ? 0 : 1;
-  for (std::uint32_t& word : negated.words) word = ~word + carry;
+  const bool is_float = is_floating(rule) && rule != Rule::from_integer && !is_predicate(operand);
+  for (std::uint32_t& word : negated.words) word = is_float ? word ^ (1U << 31U) : ~word + carry;
   if (negated.comparison) negated.comparison = negated.comparison->negated();
   negated.provenance = 0;
   return values_[store(negated)];
@@ -143,13 +149,35 @@ std::uint32_t AbstractInterpreter::evaluate(const Formula& formula, const Abstra
   const auto& [a, b, c] = formula.operands;
   if (formula.rule == Rule::none) return unknown;
   if (formula.rule == Rule::copy && !a.is_negated) return read(a, state);
+  const auto is_exact = [&](const Operand& it) { return values_[read(it, state)].certainty == Certainty::exact; };
+  if (is_floating(formula.rule) &&
+      !std::ranges::all_of(std::span(formula.operands).first(arity_of(formula.rule)), is_exact))
+    return unknown;
   const Operand unused = immediate(0);
   return store(sample_->evaluate(
       formula, {&input(a, formula.rule, state), &input(arity_of(formula.rule) > 1 ? b : unused, formula.rule, state),
                 &input(arity_of(formula.rule) > 2 ? c : unused, formula.rule, state)}));
 }
 
+AbstractValue AbstractInterpreter::value_of(const Operand& operand, const AbstractState& state) {
+  return values_[read(operand, state)];
+}
+
+// A tensor copy's first operand has its destination, its barrier and then its coordinates. A plain one has an address.
+AbstractValue AbstractInterpreter::place_of_bulk_copy(const Instruction& copy, const AbstractState& state) {
+  constexpr int first_coordinate = 2;
+  if (copy.sources.size() < 2) return values_[unknown];
+  const Operand& tile = copy.sources.front();
+  if (tile.width <= first_coordinate) return value_of(copy.sources[1], state);
+  const AbstractValue zero = ThreadSample::uniform(0);
+  AbstractValue sum = zero;
+  for (int word = first_coordinate; std::cmp_less(word, tile.width); ++word)
+    sum = sample_->evaluate({Rule::add}, {&sum, &values_[read(tile, state, word)], &zero});
+  return sum;
+}
+
 AbstractValue AbstractInterpreter::address_of(const Instruction& access, const AbstractState& state) {
+  if (access.async_role == AsyncRole::bulk_copy) return place_of_bulk_copy(access, state);
   AbstractValue address = ThreadSample::uniform(static_cast<std::uint32_t>(access.access_offset));
   // An asynchronous copy to shared memory has two addresses, and the wide one is its source.
   const bool is_copy = access.operation == Operation::load && access.results.empty();
@@ -249,14 +277,20 @@ void AbstractInterpreter::spill_or_reload(const Instruction& instruction, Abstra
   }
 }
 
+std::uint32_t AbstractInterpreter::is_not_zero(std::uint32_t value) {
+  const AbstractValue zero = ThreadSample::uniform(0);
+  return store(sample_->evaluate({.rule = Rule::compare_or, .table = Formula::less | Formula::greater},
+                                 {&values_[value], &zero, &zero}));
+}
+
 void AbstractInterpreter::execute(const Instruction& instruction, AbstractState& state) {
   if (instruction.spill != SpillStorage::none && instruction.accesses_memory()) {
     spill_or_reload(instruction, state);
     return;
   }
   if (instruction.results.empty()) return;
-  const std::uint32_t second = instruction.second_formula ? evaluate(*instruction.second_formula, state) : unknown;
-  // A predicate result beside a numeric one is a carry.
+  std::uint32_t second = instruction.second_formula ? evaluate(*instruction.second_formula, state) : unknown;
+  // A predicate result beside a numeric one is a carry, or says that a bitwise result is not zero.
   const auto number = std::ranges::find_if_not(instruction.results, is_predicate);
   const Operand& main = number == instruction.results.end() ? instruction.results.front() : *number;
   std::array<std::uint32_t, 16> words{};
@@ -269,12 +303,10 @@ void AbstractInterpreter::execute(const Instruction& instruction, AbstractState&
     words[0] = evaluate(instruction.formula, state);
     for (int word = 1; word < width; ++word) words.at(word) = high_word(instruction.formula, state, word);
   }
-  if (is_predicate(main) && instruction.formula.rule == Rule::bits && words[0] != unknown &&
-      !values_[words[0]].comparison) {
-    const AbstractValue zero = ThreadSample::uniform(0);
-    const AbstractValue& value = values_[words[0]];
-    words[0] = store(sample_->evaluate({.rule = Rule::compare_or, .table = Formula::less | Formula::greater},
-                                       {&value, &zero, &zero}));
+  if (instruction.formula.rule == Rule::bits && words[0] != unknown) {
+    if (is_predicate(main) && !values_[words[0]].comparison) words[0] = is_not_zero(words[0]);
+    if (!is_predicate(main) && !instruction.second_formula && instruction.results.size() > 1)
+      second = is_not_zero(words[0]);
   }
   for_each_register(instruction.results, [&](Register reg, const Operand& operand) {
     write(instruction, reg, &operand == &main && reg - main.first < width ? words.at(reg - main.first) : second, state);

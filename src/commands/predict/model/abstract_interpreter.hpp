@@ -23,6 +23,7 @@ class AbstractInterpreter {
   AbstractState entry_state(bool is_kernel);
   void execute(const Instruction& instruction, AbstractState& state);
 
+  AbstractValue value_of(const Operand& operand, const AbstractState& state);
   AbstractValue address_of(const Instruction& access, const AbstractState& state);
   // The instruction's guard, combined with its condition if it is a branch.
   AbstractValue condition_of(const Instruction& instruction, const AbstractState& state);
@@ -41,6 +42,8 @@ class AbstractInterpreter {
   [[nodiscard]] std::optional<AbstractValue> launch_size(std::int64_t offset) const;
   [[nodiscard]] AbstractValue parameter_value(std::int64_t offset) const;
   [[nodiscard]] AbstractValue loaded_value(const Instruction& load, const AbstractValue& address, int word) const;
+  AbstractValue place_of_bulk_copy(const Instruction& copy, const AbstractState& state);
+  std::uint32_t is_not_zero(std::uint32_t value);
   std::uint32_t high_word(const Formula& formula, const AbstractState& state, int word);
   void spill_or_reload(const Instruction& instruction, AbstractState& state);
   void write(const Instruction& instruction, Register reg, std::uint32_t value, AbstractState& state);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <set>
 
 namespace regpress {
@@ -25,6 +26,42 @@ Word apply_truth_table(std::uint8_t table, Word a, Word b, Word c) {
 }
 
 Word truncated(float value) { return value >= 0 && value < 0x1p32F ? static_cast<Word>(value) : 0; }
+
+float rounded(float value, Formula::Rounding mode) {
+  using enum Formula::Rounding;
+  return mode == down      ? std::floor(value)
+         : mode == up      ? std::ceil(value)
+         : mode == nearest ? std::nearbyint(value)
+                           : std::trunc(value);
+}
+
+Word float_result(const Formula& formula, Word first, Word second, Word third) {
+  const auto a = std::bit_cast<float>(first);
+  const auto b = std::bit_cast<float>(second);
+  const auto word = [](float value) { return std::bit_cast<Word>(value); };
+  const auto truth = [&] { return Comparison{a < b ? -1 : a > b ? 1 : 0, formula.table}.holds() ? ~Word{0} : 0; };
+  const auto whole = [&] { return rounded(a, static_cast<Formula::Rounding>(formula.table)); };
+  switch (formula.rule) {
+    case Rule::float_multiply_add:
+      return word(std::fma(a, b, std::bit_cast<float>(third)));
+    case Rule::float_compare:
+      return truth() & third;
+    case Rule::float_compare_or:
+      return truth() | third;
+    case Rule::float_minimum:
+      return word(std::fmin(a, b));
+    case Rule::float_maximum:
+      return word(std::fmax(a, b));
+    case Rule::from_integer:
+      return word(static_cast<float>(widened(first, formula.is_signed)));
+    case Rule::reciprocal_root:
+      return word(1 / std::sqrt(a));
+    case Rule::round:
+      return word(whole());
+    default:
+      return std::abs(a) < 0x1p31F ? static_cast<Word>(static_cast<std::int64_t>(whole())) : 0;
+  }
+}
 
 // Passes the operation to `visit` as a function of three words, which keeps the switch out of the loop over the
 // threads.
@@ -75,6 +112,8 @@ void visit_operation(const Formula& formula, Visitor visit) {
       return visit([](Word a, Word, Word) { return std::bit_cast<Word>(1 / std::bit_cast<float>(a)); });
     case Rule::to_integer:
       return visit([](Word a, Word, Word) { return truncated(std::bit_cast<float>(a)); });
+    default:
+      return visit([&](Word a, Word b, Word c) { return float_result(formula, a, b, c); });
   }
 }
 

@@ -116,6 +116,23 @@ class FunctionInterpreter {
     summary_.accesses[at] = {
         address, guard.certainty == Certainty::exact ? state.reaching & guard.true_threads() : state.reaching,
         state.reaching};
+    if (instruction.async_role == AsyncRole::bulk_copy) summary_.accesses[at].expect = last_expect_;
+  }
+
+  void record_expected_bytes(Index first, Index at, const AbstractState& state) {
+    const std::vector<Instruction>& all = function_->function->instructions;
+    last_expect_ = at;
+    if (all[at].sources.empty()) return;
+    Operand source = all[at].sources.back();
+    // The number is often set under a guard that picks one thread, which the sample may not resolve.
+    for (Index earlier = at; earlier-- > first;) {
+      const Instruction& it = all[earlier];
+      if (it.results.empty() || it.results.front().first != source.first) continue;
+      if (it.formula.rule == Formula::Rule::copy && it.formula.operands[0].width == 0) source = it.formula.operands[0];
+      break;
+    }
+    const AbstractValue bytes = interpreter_.value_of(source, state);
+    if (bytes.certainty == Certainty::exact) summary_.expected_bytes.try_emplace(at, bytes.words[0]);
   }
 
   void run_block(Index index) {
@@ -124,6 +141,7 @@ class FunctionInterpreter {
     for (Index at = block.first; at < block.end; ++at) {
       const Instruction& instruction = function_->function->instructions[at];
       if (instruction.accesses_memory() && instruction.space != AddressSpace::constant) record_access(at, state);
+      if (instruction.async_role == AsyncRole::expect) record_expected_bytes(block.first, at, state);
       if (instruction.flow == Flow::call) {
         for (const Register reg : function_->def_use[at].defs) state.registers[reg] = 0;
       }
@@ -228,6 +246,7 @@ class FunctionInterpreter {
   std::vector<double> trip_growth_;
   std::vector<ActiveLoop> active_loops_;
   FunctionSummary summary_;
+  Index last_expect_ = no_index;
   std::int64_t fuel_;  // instructions left to interpret; once it runs out, each loop gets only one iteration
 };
 

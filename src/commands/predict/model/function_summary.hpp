@@ -21,6 +21,7 @@ struct AccessSummary {
   ThreadMask active;
   ThreadMask reaching;                    // includes the threads whose guard is false
   std::map<Index, std::int64_t> strides;  // by loop
+  Index expect = no_index;                // of a bulk copy: the instruction that announced its bytes
 };
 
 struct LoopSummary {
@@ -34,6 +35,7 @@ struct FunctionSummary {
   std::vector<BranchSummary> branches;      // by block
   std::map<Index, AccessSummary> accesses;  // by instruction, if a sampled thread reaches it
   std::vector<LoopSummary> loops;
+  std::map<Index, double> expected_bytes;  // by the instruction that announces them, where they are known
 };
 
 FunctionSummary summary_of(const FunctionPressure& function, const KernelCode& code, const ThreadSample& sample);

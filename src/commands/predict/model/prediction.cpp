@@ -44,6 +44,14 @@ void add_assumptions(Prediction& prediction, const Profile& profile) {
                     "the grid; --trips LINE=N sets it.",
                     assumed_inner_trips, assumed_outer_trips));
   }
+  const auto has_unknown_bytes = [](const FunctionProfile& function) {
+    return std::ranges::any_of(function.traffic, [&](const auto& it) {
+      return function.instructions()[it.first].async_role == AsyncRole::bulk_copy && it.second.l2_bytes == 0 &&
+             function.frequency_at(it.first) > 0;
+    });
+  };
+  if (std::ranges::any_of(profile.functions, has_unknown_bytes))
+    prediction.assumptions.emplace_back("The size of a copy by TMA is not known, so its traffic is left out.");
   if (profile.is_counted) return;
   std::set<Certainty> strides;
   for (const FunctionProfile& function : profile.functions) {

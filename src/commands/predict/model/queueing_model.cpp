@@ -100,7 +100,9 @@ double time_us_of(const WarpWork& warp, const LaunchContext& context, std::optio
   const double in_lockstep =
       std::clamp(context.fitted.waits_in_step * warps * (warp.barriers + 1) / std::max(1.0, warp.waits), 1.0, warps);
   const double compute = compute_demand(warp, context) * in_lockstep;
-  const double memory = memory_demand(warp, context, blocks / blocks_per_unit) * in_lockstep;
+  // Asynchronous copies run beside all else, so they only bound the time.
+  const double all_memory = memory_demand(warp, context, blocks / blocks_per_unit);
+  const double memory = all_memory * (1 - (warp.async_l2_bytes / std::max(1.0, warp.l2_bytes))) * in_lockstep;
   // A warp's own latency includes part of its service time, which must not be counted twice.
   const double think_time = rates.block_cycles + warp.wait_cycles + std::max(0.0, warp.chain_cycles - compute) -
                             std::min(warp.wait_cycles, memory / 2);
@@ -109,7 +111,7 @@ double time_us_of(const WarpWork& warp, const LaunchContext& context, std::optio
   const double cycles = (std::floor(blocks_per_unit / resident) * batch_cycles(resident)) +
                         batch_cycles(std::fmod(blocks_per_unit, resident));
   const double serial_cycles =
-      std::max({blocks_per_unit * rates.block_start_cycles,
+      std::max({blocks_per_unit * rates.block_start_cycles, blocks_per_unit * warps * all_memory,
                 warp.serialized_writes * context.warps() * rates.atomic_cycles, warp.slowest_warp_cycles});
   return rates.launch_us + (std::max(cycles, serial_cycles) / rates.clock_mhz);
 }

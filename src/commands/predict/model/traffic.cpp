@@ -64,6 +64,8 @@ class TrafficEstimator {
       if (instruction.space == AddressSpace::local) {
         traffic_[at] =
             local_memory_traffic(instruction.access_bytes, instruction.operation != Operation::load, *context_);
+      } else if (instruction.async_role == AsyncRole::bulk_copy) {
+        traffic_[at] = found == function_->summary.accesses.end() ? Traffic{} : bulk_traffic(found->second);
       } else if (found != function_->summary.accesses.end()) {
         add(at, found->second);
       } else {
@@ -78,6 +80,26 @@ class TrafficEstimator {
 
  private:
   using Members = std::vector<std::pair<std::int64_t, Index>>;  // each access's first address and its instruction
+
+  // One thread copies for its whole block, and blocks with the same coordinates share a tile through L2.
+  [[nodiscard]] Traffic bulk_traffic(const AccessSummary& copy) const {
+    const FunctionSummary& summary = function_->summary;
+    const double warps = context_->warps_per_block() * sample_->share_of_warps(copy.reaching);
+    if (!summary.expected_bytes.contains(copy.expect) || warps == 0) return {};
+    const auto copies =
+        std::ranges::count_if(summary.accesses, [&](const auto& it) { return it.second.expect == copy.expect; });
+    const double bytes = summary.expected_bytes.at(copy.expect) / static_cast<double>(copies) / warps;
+    double fresh = 1;
+    for (std::size_t axis = 0; axis < context_->grid.size(); ++axis) {
+      const auto blocks = static_cast<double>(context_->grid.at(axis));
+      fresh *= axis_through(offsets_at(copy, sample_->along(axis)), blocks).count / blocks;
+    }
+    return {.l1_bytes = bytes,
+            .l2_bytes = bytes,
+            .memory_bytes = fresh * bytes,
+            .l1_miss_chance = 1,
+            .l2_miss_chance = fresh};
+  }
 
   void add(Index at, const AccessSummary& summary) {
     const Instruction& instruction = function_->instructions()[at];
@@ -215,7 +237,7 @@ std::map<Index, Traffic> traffic_of(const FunctionProfile& function, const Threa
   std::map<Index, Traffic> traffic = TrafficEstimator(function, sample).run();
   // A guard may switch off whole warps of a block.
   for (const auto& [at, summary] : function.summary.accesses) {
-    if (sample.share_of_warps(summary.reaching) > 0)
+    if (sample.share_of_warps(summary.reaching) > 0 && function.instructions()[at].async_role != AsyncRole::bulk_copy)
       traffic[at].scale(sample.share_of_warps(summary.active) / sample.share_of_warps(summary.reaching));
   }
   return traffic;

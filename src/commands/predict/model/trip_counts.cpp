@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace regpress {
@@ -44,6 +45,16 @@ bool is_grid_stride(const LoopSummary& loop, const LaunchContext& context) {
       return true;
   }
   return false;
+}
+
+// The compiler puts a bulk copy in a loop over the lanes that ask for it, and programs let only one lane ask.
+bool only_picks_lane(const FunctionProfile& function, Index loop) {
+  std::set<AsyncRole> roles;
+  for (const Index member : function.graph().members(loop)) {
+    const BasicBlock& block = function.graph().blocks()[member];
+    for (Index at = block.first; at < block.end; ++at) roles.insert(function.instructions()[at].async_role);
+  }
+  return function.summary.loops[loop].step == 0 && roles == std::set{AsyncRole::none, AsyncRole::bulk_copy};
 }
 
 const TripCount* given_for(const Instruction& latch, const LoopSummary& summary, const KernelAnalysis& analysis,
@@ -88,8 +99,8 @@ std::vector<LoopTrips> trip_counts_of(const FunctionProfile& function, const Ker
     const bool is_remainder = sibling != no_index && all[sibling].unroll_factor > own.unroll_factor &&
                               all[sibling].location.line == own.location.line;
     const TripCount* const given = given_for(latch, summary, analysis, context);
-    if (given == nullptr && summary.trips) {
-      own.trips = *summary.trips;
+    if (only_picks_lane(function, loop) || (given == nullptr && summary.trips)) {
+      own.trips = summary.trips.value_or(1);
       own.origin = TripOrigin::constant;
       continue;
     }

@@ -66,7 +66,7 @@ void WarpWork::add(const WarpWork& other, double times) {
   }
   for (const auto member :
        {&WarpWork::issue_cycles, &WarpWork::loaded_bytes, &WarpWork::stored_bytes, &WarpWork::l2_bytes,
-        &WarpWork::read_bytes, &WarpWork::written_bytes, &WarpWork::scattered_l2_bytes,
+        &WarpWork::async_l2_bytes, &WarpWork::read_bytes, &WarpWork::written_bytes, &WarpWork::scattered_l2_bytes,
         &WarpWork::scattered_memory_bytes, &WarpWork::spill_bytes, &WarpWork::serialized_writes, &WarpWork::barriers,
         &WarpWork::chain_cycles, &WarpWork::wait_cycles, &WarpWork::waits, &WarpWork::loads, &WarpWork::slots})
     this->*member += times * other.*member;
@@ -92,13 +92,15 @@ WarpWork demand_of(const Instruction& instruction, const Traffic& traffic, const
   } else if (is_vector_alu(instruction.pipe)) {
     work.issue_cycles = std::max(work.pipe_cycles.at(pipe), context.warp_size / context.rates.issue_lanes);
   }
-  const double requested = traffic.threads * instruction.access_bytes;
+  const double requested =
+      instruction.async_role == AsyncRole::bulk_copy ? traffic.l1_bytes : traffic.threads * instruction.access_bytes;
   if (instruction.spill == SpillStorage::memory) work.spill_bytes = requested;
   if (instruction.pipe != Pipe::load_store && instruction.pipe != Pipe::texture) return work;
   (is_load ? work.loaded_bytes : work.stored_bytes) = instruction.space != AddressSpace::local ? requested
                                                       : is_load                                ? 0
                                                                                                : traffic.memory_bytes;
   work.l2_bytes = traffic.l2_bytes;
+  if (instruction.async_role != AsyncRole::none) work.async_l2_bytes = traffic.l2_bytes;
   work.scattered_l2_bytes = traffic.scatter * traffic.l2_bytes;
   work.scattered_memory_bytes = traffic.scatter * traffic.memory_bytes;
   work.read_bytes = instruction.operation == Operation::store ? 0 : traffic.memory_bytes;

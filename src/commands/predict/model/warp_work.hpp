@@ -17,7 +17,8 @@ struct WarpWork {
   double loaded_bytes = 0;  // as the threads request them from global memory
   double stored_bytes = 0;
   double l2_bytes = 0;
-  double read_bytes = 0;  // from device memory
+  double async_l2_bytes = 0;  // those of them that the warp does not queue for
+  double read_bytes = 0;      // from device memory
   double written_bytes = 0;
   double scattered_l2_bytes = 0;  // weighted by Traffic::scatter
   double scattered_memory_bytes = 0;
