@@ -23,6 +23,11 @@ Result call_python(const char* name, Args... args) {
 int run_script(void* argument) {
   constexpr int py_file_input = 257;
   const std::unique_ptr<std::string> script(static_cast<std::string*>(argument));
+  void* const modules = call_python<void*>("PyImport_GetModuleDict");
+  const auto is_imported = [&](const char* name) {
+    return call_python<void*>("PyDict_GetItemString", modules, name) != nullptr;
+  };
+  if (!is_imported("cupy") && !is_imported("numba.cuda")) return 0;
   void* const names = call_python<void*>("PyDict_New");
   if (names == nullptr) return -1;
   call_python<int>("PyDict_SetItemString", names, "__builtins__", call_python<void*>("PyEval_GetBuiltins"));

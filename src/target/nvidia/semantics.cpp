@@ -137,7 +137,7 @@ Formula rounding_formula(const Instruction& instruction, std::string_view stem, 
 
 // Bounds and indices are often worked out in floats.
 Formula float_formula(const Instruction& instruction, std::string_view stem, Mnemonic mnemonic) {
-  constexpr std::int32_t one = std::bit_cast<std::int32_t>(1.0F);
+  constexpr auto one = std::bit_cast<std::int32_t>(1.0F);
   const auto is_wide = [](const Operand& it) { return it.width > 1; };
   if (contains(instruction.text, "|") || mnemonic.has("SAT") || mnemonic.has("F16") || mnemonic.has("F64") ||
       std::ranges::any_of(instruction.sources, is_wide))
@@ -161,21 +161,33 @@ Formula float_formula(const Instruction& instruction, std::string_view stem, Mne
   return formula;
 }
 
-void add_async_role(Instruction& instruction, Mnemonic mnemonic) {
+AsyncRole async_role_of(Mnemonic mnemonic) {
   const std::string_view stem = mnemonic.stem();
-  const bool expects = mnemonic.has("ARRIVE") && !mnemonic.has("A1T0") && !mnemonic.has("ART0");
-  const bool is_tensor_wait = stem == "WARPGROUP" && mnemonic.has("DEPBAR");
-  instruction.async_role = stem == "LDGSTS"                                               ? AsyncRole::copy
-                           : stem == "LDGDEPBAR"                                          ? AsyncRole::commit
-                           : stem == "DEPBAR" && mnemonic.has("LE")                       ? AsyncRole::copy_wait
-                           : stem == "SYNCS" && expects                                   ? AsyncRole::expect
-                           : stem == "SYNCS" && mnemonic.has("PHASECHK")                  ? AsyncRole::barrier_wait
-                           : stem == "UTMALDG" || mnemonic.text().starts_with("UBLKCP.S") ? AsyncRole::bulk_copy
-                           : stem.ends_with("GMMA")                                       ? AsyncRole::tensor
-                           : is_tensor_wait                                               ? AsyncRole::tensor_wait
-                                                                                          : AsyncRole::none;
-  if ((stem == "DEPBAR" || is_tensor_wait) && instruction.sources.size() > 1)
-    instruction.open_groups = static_cast<std::uint8_t>(instruction.sources[1].value);
+  if (stem == "LDGSTS") return AsyncRole::copy;
+  if (stem == "LDGDEPBAR") return AsyncRole::commit;
+  if (stem == "DEPBAR" && mnemonic.has("LE")) return AsyncRole::copy_wait;
+  if (stem == "SYNCS" && mnemonic.has("ARRIVE") && !mnemonic.has("A1T0") && !mnemonic.has("ART0"))
+    return AsyncRole::expect;
+  if (stem == "SYNCS" && mnemonic.has("PHASECHK")) return AsyncRole::barrier_wait;
+  if (stem == "UTMALDG" || mnemonic.text().starts_with("UBLKCP.S")) return AsyncRole::bulk_copy;
+  if (stem.ends_with("GMMA")) return AsyncRole::tensor;
+  return stem == "WARPGROUP" && mnemonic.has("DEPBAR") ? AsyncRole::tensor_wait : AsyncRole::none;
+}
+
+// The predicates that the hardware decides, and not the data. Empty for any other instruction.
+std::optional<Formula> usual_predicate(const Instruction& instruction, std::string_view stem) {
+  if (instruction.results.size() != 1 || file_of(instruction.results[0].first) != RegisterFile::predicate)
+    return std::nullopt;
+  // The wait itself is timed, so the loop that polls a barrier runs once.
+  if (instruction.async_role == AsyncRole::barrier_wait)
+    return Formula{compare, {immediate(0), immediate(0), immediate(-1)}, Formula::equal};
+  // A division's operands are taken to be in the range of its fast path.
+  if (stem == "FCHK") return Formula{copy, {immediate(0)}};
+  const Operand lane{.kind = Operand::Kind::special, .value = static_cast<int>(SpecialRegister::lane)};
+  if (stem == "ELECT") return Formula{compare, {lane, immediate(0), immediate(-1)}, Formula::equal};
+  // Uniform registers serve the first lane, so its vote stands for the warp's.
+  if (stem == "VOTEU" && !instruction.sources.empty()) return Formula{copy, {instruction.sources[0]}};
+  return std::nullopt;
 }
 
 Formula formula_of(const Instruction& instruction, Mnemonic mnemonic) {
@@ -186,20 +198,8 @@ Formula formula_of(const Instruction& instruction, Mnemonic mnemonic) {
     return {copy, {immediate(mnemonic.has("DIV") ? 0 : -1)}};
   if (stem == "PLOP3") return predicate_logic(instruction);
   if (stem == "HFMA2" && instruction.operation == Operation::move) return packed_halves(instruction);
-  // The wait itself is timed, so the loop that polls a barrier runs once.
-  if (instruction.async_role == AsyncRole::barrier_wait)
-    return {compare, {immediate(0), immediate(0), immediate(-1)}, Formula::equal};
-  // A division's operands are taken to be in the range of its fast path.
-  if (stem == "FCHK") return {copy, {immediate(0)}};
-  if (stem == "ELECT" && instruction.results.size() == 1) {
-    const Operand lane{.kind = Operand::Kind::special, .value = static_cast<int>(SpecialRegister::lane)};
-    return {compare, {lane, immediate(0), immediate(-1)}, Formula::equal};
-  }
+  if (const auto predicate = usual_predicate(instruction, stem)) return *predicate;
   if (sources.empty()) return {};
-  // Uniform registers serve the first lane, so its vote stands for the warp's.
-  if (stem == "VOTEU" && instruction.results.size() == 1 &&
-      file_of(instruction.results[0].first) == RegisterFile::predicate)
-    return {copy, {sources[0]}};
   if (instruction.flow == Flow::branch) return {copy, {sources[0]}};
   if (is_linear(instruction.operation)) return linear_formula(instruction, !mnemonic.has("U32"));
   if (instruction.operation == Operation::integer) return integer_formula(instruction, stem, mnemonic);
@@ -217,7 +217,9 @@ void add_pipe_and_formula(Instruction& instruction) {
   const Mnemonic mnemonic(instruction.mnemonic());
   instruction.pipe = usual_pipe(instruction).value_or(arithmetic_pipe(instruction, mnemonic.stem()));
   if (instruction.pipe == Pipe::tensor) instruction.flops = tensor_flops(mnemonic);
-  add_async_role(instruction, mnemonic);
+  instruction.async_role = async_role_of(mnemonic);
+  if (contains(mnemonic.text(), "DEPBAR") && instruction.sources.size() > 1)
+    instruction.open_groups = static_cast<std::uint8_t>(instruction.sources[1].value);
   if (!instruction.accesses_memory()) instruction.formula = formula_of(instruction, mnemonic);
 }
 

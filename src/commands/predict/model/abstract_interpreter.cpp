@@ -303,11 +303,10 @@ void AbstractInterpreter::execute(const Instruction& instruction, AbstractState&
     words[0] = evaluate(instruction.formula, state);
     for (int word = 1; word < width; ++word) words.at(word) = high_word(instruction.formula, state, word);
   }
-  if (instruction.formula.rule == Rule::bits && words[0] != unknown) {
-    if (is_predicate(main) && !values_[words[0]].comparison) words[0] = is_not_zero(words[0]);
-    if (!is_predicate(main) && !instruction.second_formula && instruction.results.size() > 1)
-      second = is_not_zero(words[0]);
-  }
+  const bool is_bitwise = instruction.formula.rule == Rule::bits && words[0] != unknown;
+  if (is_bitwise && is_predicate(main) && !values_[words[0]].comparison) words[0] = is_not_zero(words[0]);
+  if (is_bitwise && !is_predicate(main) && !instruction.second_formula && instruction.results.size() > 1)
+    second = is_not_zero(words[0]);
   for_each_register(instruction.results, [&](Register reg, const Operand& operand) {
     write(instruction, reg, &operand == &main && reg - main.first < width ? words.at(reg - main.first) : second, state);
   });
