@@ -170,7 +170,7 @@ Verdict Replayer::verdict_for(const Distances& distances) const {
     if (tolerance > 0 && distance.relative <= tolerance) {
       if (verdict.verification == Verification::identical)
         verdict = {Verification::within_tolerance,
-                   fmt::format("its output is within {:g} of each buffer's largest value", tolerance)};
+                   fmt::format("its output is within {:g} of the largest value near the differences", tolerance)};
     } else if (varies && noise.at(buffer).relative > tolerance) {
       if (wrong_words == 0) verdict = {Verification::unverified, "the kernel's own output differs from run to run"};
     } else {
