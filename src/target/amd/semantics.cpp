@@ -1,5 +1,6 @@
 // The pipe and the formula of an AMD instruction.
 #include <algorithm>
+#include <bit>
 
 #include "base/text.hpp"
 #include "target/amd/passes.hpp"
@@ -43,6 +44,7 @@ constexpr auto patterns = std::to_array<Pattern>({
     {"cselect_", select},
     {"cvt_f32_u32", to_float},
     {"rcp_iflag", reciprocal},
+    {"cvt_u32_f32", to_integer},
 });
 
 Operand input_of(std::string_view text) {
@@ -93,12 +95,56 @@ Formula from_pattern(const Pattern& pattern, std::string_view name, const std::v
   return formula;
 }
 
+// An inline constant such as 0.5 is written as a float, and a literal as its bits.
+Operand float_input(std::string_view text) {
+  if (const auto number = contains(text, ".") ? parse_number(text) : std::nullopt)
+    return immediate(std::bit_cast<std::int32_t>(static_cast<float>(*number)));
+  Operand operand = operand_of(text);
+  operand.is_negated = operand.width > 0 && text.starts_with('-');
+  return operand;
+}
+
+// Bounds and indices are often worked out in floats. `operands` starts with the result.
+Formula float_formula(std::string_view name, std::string_view operands) {
+  using Rounding = Formula::Rounding;
+  std::vector<Operand> all;
+  for (const std::string_view text : split(operands, ',')) {
+    // Modifiers, such as clamp, follow a space.
+    if (contains(trim(text), " ")) return {};
+    all.push_back(float_input(trim(text)));
+  }
+  all.resize(4, immediate(0));
+  const auto [result, a, b, c] = std::tie(all[0], all[1], all[2], all[3]);
+  const auto times = [](float factor) { return immediate(std::bit_cast<std::int32_t>(factor)); };
+  const auto rounding = [&](Formula::Rule rule, Rounding mode) {
+    return Formula{rule, {a}, static_cast<std::uint8_t>(mode), true};
+  };
+  const std::string_view stem = before(name, "_f32");
+  // An integer division scales a reciprocal by just under 2^32. Adding to its bits does so for an assumed value too.
+  constexpr std::int64_t almost_2_to_32 = 0x4f7ffffe;
+  if (stem == "mul" && a.width == 0 && a.value == almost_2_to_32)
+    return {add, {b, immediate(0x0ffffffe), immediate(0)}};
+  if (is_among(stem, "mul fma fmaak fmamk")) return {float_multiply_add, {a, b, c}};
+  if (stem == "fmac") return {float_multiply_add, {a, b, result}};
+  if (stem == "add" || stem == "sub") return {float_multiply_add, {b, times(stem == "add" ? 1 : -1), a}};
+  if (stem == "subrev") return {float_multiply_add, {a, times(-1), b}};
+  if (is_among(stem, "min min_num")) return {float_minimum, {a, b}};
+  if (is_among(stem, "max max_num")) return {float_maximum, {a, b}};
+  if (name.starts_with("cvt_f32_i32")) return {from_integer, {a}, 0, true};
+  if (stem == "cvt_i32") return rounding(round_to_integer, Rounding::toward_zero);
+  constexpr std::array<std::string_view, 4> modes = {"rndne", "floor", "ceil", "trunc"};  // in Rounding's order
+  const auto* const mode = std::ranges::find(modes, stem);
+  return mode == modes.end() ? Formula{} : rounding(Formula::Rule::round, static_cast<Rounding>(mode - modes.begin()));
+}
+
 Formula formula_of(const Instruction& instruction, std::string_view name) {
   if (instruction.flow == Flow::branch) return branch_condition(name);
   const std::string_view rest = std::string_view(instruction.text).substr(instruction.mnemonic().size());
   // A scalar OR may join the masks of two conditions, which a sum would not.
   const bool is_sum = is_linear(instruction.operation) && !instruction.text.starts_with("s_or_b");
   if (is_sum && !contains(rest, "ttmp")) return linear_formula(instruction, contains(name, "_i"));
+  if (const Formula formula = contains(name, "_f32") ? float_formula(name, rest) : Formula{}; formula.rule != none)
+    return formula;
   const bool is_integer = is_integer_operation(instruction.operation) || instruction.operation == Operation::compare;
   if (!is_integer && !name.starts_with("cvt_") && !name.starts_with("rcp_")) return {};
   // The high word of a 64-bit sum, which no stride depends on.

@@ -12,6 +12,17 @@ __global__ void strides(float* p, int rows, int columns) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows * columns; i += gridDim.x * blockDim.x) p[i] *= 2;
 }
 
+__global__ void tiles(float* p, unsigned items) {
+#pragma unroll 1
+  for (unsigned tile = 0; tile < items / blockDim.x; ++tile) p[threadIdx.x] *= p[tile];
+}
+
+__global__ void window(float* p, float sigma, int extra) {
+  const int radius = ceilf(3 * sigma + extra) - floorf(0.5f * sigma);
+#pragma unroll 1
+  for (int r = 0; r < radius; ++r) p[threadIdx.x] *= p[r];
+}
+
 __global__ void in_struct(float* p, Sizes sizes) {
 #pragma unroll 1
   for (int r = 0; r < sizes.rounds; ++r) p[threadIdx.x] *= p[r];
