@@ -1,27 +1,18 @@
-"""Reads a kernel that Inductor generated, and writes its settings into a script, for Inductor's lookup table.
-
-inductor.py sizes FILE IR METADATA    prints, as JSON, the table's key, the IR's block sizes and the IR for others
-inductor.py edit SCRIPT KEY LINE    prints the edit of SCRIPT as JSON
-"""
+"""Reads a kernel that Inductor generated, and writes its settings into a script, for Inductor's lookup table."""
 
 import ast
 import hashlib
-import importlib
 import itertools
-import json
-import re
 import sys
-import types
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from compiler import Cached, Sizes, function_in, neighbours
 
 # Inductor leaves out masks that no block up to these sizes needs.
 LARGEST = {"XBLOCK": 4096, "YBLOCK": 1024, "R0_BLOCK": 65536}
 GRIDS = ("Grid1D", "Grid2D", "Grid2DWithYZOverflow")
 HEURISTICS = ("pointwise", "reduction", "persistent_reduction")
-
-Sizes = dict[str, int]
 
 
 def literal_in(dictionary: ast.expr, key: str) -> Any:
@@ -31,9 +22,10 @@ def literal_in(dictionary: ast.expr, key: str) -> Any:
 
 
 class Kernel:
-    def __init__(self, path: str, metadata: dict[str, Any]) -> None:
+    def __init__(self, path: str, cached: Cached) -> None:
+        self.cached = cached
         tree = ast.parse(Path(path).read_bytes())
-        node = next(it for it in tree.body if isinstance(it, ast.FunctionDef) and it.name == metadata["name"])
+        node = next(it for it in tree.body if isinstance(it, ast.FunctionDef) and it.name == cached.metadata["name"])
         heuristic = node.decorator_list.pop(0)
         if not isinstance(heuristic, ast.Call) or getattr(heuristic.func, "attr", "") not in HEURISTICS:
             sys.exit("Inductor reads back settings only for its pointwise kernels and reductions")
@@ -47,44 +39,21 @@ class Kernel:
             sys.exit("its launch has settings that Inductor's lookup table cannot hold")
         # Without the heuristic and the statement that picks a driver, the file needs no GPU.
         tree.body = [it for it in tree.body if not isinstance(it, ast.Expr)]
-        module = sys.modules["generated"] = types.ModuleType("generated")
-        exec(compile(tree, path, "exec"), vars(module))
-        self.function = getattr(module, node.name)
+        self.function = function_in(tree, path, node.name)
         if "_fused_" not in self.function.src:
             sys.exit("Inductor reads back settings only for fused kernels")
-        self.target = importlib.import_module("triton.backends.compiler").GPUTarget(**metadata["target"])
-        self.backend = importlib.import_module("triton.compiler").make_backend(self.target)
-        kept = ("debug", "sanitize_overflow", "enable_fp_fusion")
-        self.options = self.backend.parse_options({name: metadata[name] for name in kept})
 
     def key(self) -> str:
         unnamed = self.function.src.strip().removeprefix(f"def {self.function.__name__}")
         return hashlib.sha256(f"{self.hints}{unnamed}".encode()).hexdigest()
 
     def ir(self, sizes: Sizes) -> str:
-        source = importlib.import_module("triton.compiler").ASTSource(
-            self.function, self.signature, self.constants | sizes, self.attributes
-        )
-        ir = importlib.import_module("triton._C.libtriton").ir
-        context = ir.context()
-        ir.load_dialects(context)
-        self.backend.load_dialects(context)
-        functions = self.backend.get_codegen_implementation(self.options)
-        code = source.make_ir(self.target, self.options, functions, self.backend.get_module_map(), context)
-        stages: dict[str, Any] = {}
-        self.backend.add_stages(stages, self.options, source.language)
-        return str(stages["ttir"](code, {"target": self.target, **self.options.__dict__}))
+        return self.cached.ir_of(self.function, self.signature, self.constants | sizes, self.attributes)
 
-    def sizes_of(self, ir: str) -> Sizes:
-        """No file records them, so the extents of the IR's ranges are tried until the same IR comes out."""
-
-        def code_in(text: str) -> list[str]:
-            return [re.sub(r" loc\(\S*\)", "", it) for it in text.strip().splitlines() if not it.startswith("#loc")]
-
-        extents = {1, *map(int, re.findall(r"make_range \{end = (\d+)", ir))}
-        for values in itertools.product(sorted(extents), repeat=len(self.names)):
+    def sizes(self) -> Sizes:
+        for values in itertools.product(self.cached.extents, repeat=len(self.names)):
             sizes = dict(zip(self.names, values, strict=True))
-            if self.allows(sizes, {}) and code_in(self.ir(sizes)) == code_in(ir):
+            if self.allows(sizes, {}) and self.cached.has_code_of(self.ir(sizes)):
                 return sizes
         sys.exit("its generated file does not give the IR that is in the cache")
 
@@ -98,19 +67,11 @@ class Kernel:
         )
 
 
-def neighbours(sizes: Sizes) -> Iterator[Sizes]:
-    """One size changes, or two change against each other."""
-    for factor in (0.5, 2, 0.25, 4):
-        yield from ({name: int(value * factor)} for name, value in sizes.items())
-        for one, other in itertools.combinations(sizes, 2):
-            yield {one: int(sizes[one] * factor), other: int(sizes[other] / factor)}
-
-
-def describe(path: str, ir: str, metadata: str) -> dict[str, Any]:
-    kernel = Kernel(path, json.loads(Path(metadata).read_bytes()))
-    sizes = kernel.sizes_of(Path(ir).read_text(encoding="utf-8"))
+def describe(path: str, cached: Cached) -> dict[str, Any]:
+    kernel = Kernel(path, cached)
+    sizes = kernel.sizes()
     others = [{"sizes": it, "ir": kernel.ir(sizes | it)} for it in neighbours(sizes) if kernel.allows(sizes, it)]
-    return {"key": kernel.key(), "sizes": sizes, "others": others}
+    return {"key": kernel.key(), "sizes": sizes, "axes": {"XBLOCK": 0, "YBLOCK": 1}, "others": others}
 
 
 def edit(path: str, key: str, line: str) -> dict[str, int | str]:
@@ -137,17 +98,3 @@ def edit(path: str, key: str, line: str) -> dict[str, int | str]:
         sys.exit(f"{path} has no line `import torch` that the setting could follow")
     newline = "\r\n" if b"\r\n" in text else "\n"
     return {"offset": sum(map(len, lines[: imports[-1].end_lineno])), "length": 0, "text": line + newline}
-
-
-def main() -> None:
-    match sys.argv[1:]:
-        case ["sizes", path, ir, metadata]:
-            print(json.dumps(describe(path, ir, metadata)))
-        case ["edit", path, key, line]:
-            print(json.dumps([edit(path, key, line)]))
-        case _:
-            sys.exit(__doc__)
-
-
-if __name__ == "__main__":
-    main()

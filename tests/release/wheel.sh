@@ -16,4 +16,4 @@ EXAMPLES=$source_folder/examples in_environment python newest -m pytest --quiet 
 
 make_environment python-oldest oldest
 oldest/bin/pip install --quiet --no-index "$wheel"
-in_environment python-oldest oldest -m pytest --quiet tests/test_triton.py -k 'not in_doubt and not words'
+in_environment python-oldest oldest -m pytest --quiet tests/test_{triton,block_sizes}.py -k 'not doubt and not words and not search and not alone'

@@ -51,8 +51,6 @@ std::string renamed_variables(const capture::Shape& shape, Bytes cubin) {
 
 // The kernel masks the elements beyond its last one.
 Extent grid_covering(Extent grid, const Reshape& tiles) {
-  // Inductor folds a long y axis into z.
-  if (grid[2] > 1 && tiles.from[1] != tiles.to[1]) throw Error("its grid does not follow from its block sizes alone");
   for (std::size_t axis = 0; axis < grid.size(); ++axis)
     grid.at(axis) = divide_up(grid.at(axis) * tiles.from.at(axis), tiles.to.at(axis));
   return grid;

@@ -29,6 +29,7 @@ using TranslationUnits = std::vector<std::shared_ptr<const TranslationUnit>>;
 struct Assumptions {
   bool restrict_pointers = false;
   bool exact_block = false;
+  bool free_sizes = false;  // a Triton kernel is right with any block size that its grid or its loops follow from
   std::map<std::string, std::int64_t> values;
 };
 

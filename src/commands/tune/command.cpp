@@ -23,12 +23,14 @@ void add_parameter(TuneOptions& options, Text text) {
 
 void add_assumption(TuneOptions& options, Text text) {
   Assumptions& assumed = options.assumed;
-  if (is_among(text, "restrict exact")) {
-    (text == "restrict" ? assumed.restrict_pointers : assumed.exact_block) = true;
+  if (is_among(text, "restrict exact sizes")) {
+    (text == "restrict" ? assumed.restrict_pointers
+     : text == "exact"  ? assumed.exact_block
+                        : assumed.free_sizes) = true;
     return;
   }
   const auto value = parse_integer<std::int64_t>(after(text, "=").value_or(""));
-  if (!value) throw Error("'{}' is not restrict, exact or a parameter with an integer, such as n=1024", text);
+  if (!value) throw Error("'{}' is not restrict, exact, sizes or a parameter with an integer, such as n=1024", text);
   assumed.values[std::string(before(text, "="))] = *value;
   options.workload.arguments[std::string(before(text, "="))] = std::to_string(*value);
 }
@@ -44,9 +46,9 @@ Flags tune_flags(TuneOptions& options) {
       {"--apply", "", "Make the edits in the source", [&](Text) { options.applies = true; }},
       {.names = "--assume",
        .value_name = "WHAT",
-       .help = "Write restrict, exact or a parameter's NAME=VALUE with no guard; may be repeated",
+       .help = "Write restrict, exact, Triton's sizes or NAME=VALUE with no guard; may be repeated",
        .take = [&](Text text) { add_assumption(options, text); },
-       .choices = {"restrict", "exact"}},
+       .choices = {"restrict", "exact", "sizes"}},
       {"--budget", "SECONDS", "Cut the search short, so that the run takes about this long at most",
        [&](Text seconds) {
          options.deadline.time =

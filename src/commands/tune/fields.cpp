@@ -78,6 +78,7 @@ const Fields<TunedKernel> tuned_kernel_fields = {
     {"goal_reached", &TunedKernel::is_reached},
     {"obstacle", &TunedKernel::obstacle, or_null, "Why it could not be tuned"},
     {"has_source", &TunedKernel::has_source},
+    {"untried_sizes", &TunedKernel::untried_sizes, "The block sizes of a Triton kernel that --assume sizes would try"},
     {"share", &TunedKernel::share, "Of the GPU time, 0 to 1"},
     {"untried_variants", &TunedKernel::untried, "For lack of time"},
     {"duplicate_variants", &TunedKernel::duplicates, "Those that gave the code of another"},

@@ -59,6 +59,7 @@ void copy_variants(KernelSearch& search, Diagnostics& diagnostics) {
     diagnostics.warn(result.original.row.kernel.name->demangled,
                      fmt::format("the search was cut short, with {} not tried", counted(variants.untried, "variant")));
   result.has_source = variants.tunable.source.has_value();
+  if (const auto& triton = variants.tunable.triton) result.untried_sizes = triton->untried_sizes;
   result.keeps_register_pool = variants.setmaxnreg_rejections > 0;
   if (const Candidate* const best = search.choice.best) {
     result.best = best->variant;

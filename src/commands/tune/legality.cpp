@@ -93,7 +93,8 @@ Legality triton_legality(const Candidate& candidate, const TunableKernel& tunabl
   if (tunable.triton->inductor) return legality;
   const Row& row = candidate.variant.row;
   for (const auto& [name, value] : block_sizes_in(candidate.change))
-    promise(legality, tunable.launches, EditClass::silent, fmt::format("the grid follows from {}", name));
+    promise(legality, tunable.launches, EditClass::silent,
+            fmt::format("the kernel is right with {}={} for every input, and its grid follows", name, value));
   if (!candidate.change.keywords.empty())
     promise(legality, tunable.launches, EditClass::loud, "the kernel still fits the GPU with its other arguments");
   if (tunable.launches.is_cooperative &&

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "commands/tune/knob.hpp"
+#include "commands/tune/triton/resizing.hpp"
 
 namespace regpress {
 namespace {
@@ -96,6 +97,17 @@ void request_other_budgets(VariantSet& variants, const Candidate& leader) {
   }
 }
 
+// A Triton kernel's best warps and stages depend on its block sizes.
+void request_keywords_for_sizes(VariantSet& variants, const std::vector<Candidate*>& ranked) {
+  for (const Candidate* const resized :
+       best_of(ranked, 1, [](const Candidate& it) { return !block_sizes_in(it.change).empty(); })) {
+    for (const Change& change : proposed_changes(variants.tunable, {KnobKind::source})) {
+      if (block_sizes_in(change).empty())
+        variants.request(combined({.keywords = block_sizes_in(resized->change)}, change));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Candidate*> without_flags(std::vector<Candidate*> ranked) {
@@ -134,6 +146,7 @@ void request_neighbours(VariantSet& variants, const std::vector<Candidate*>& ran
   }
   if (!leader.is_original && (needs_source(leader.change) || leader.change.exact_block))
     request_other_budgets(variants, leader);
+  request_keywords_for_sizes(variants, ranked);
 }
 
 void request_unrolling_with_registers(VariantSet& variants) {

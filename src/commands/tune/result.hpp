@@ -71,12 +71,13 @@ struct TunedKernel {
   std::optional<Goal> goal;
   std::optional<bool> is_reached;
   std::optional<HandOver> hand_over;
-  std::optional<Alternative> patched;    // the kernel as the patch leaves it
-  std::optional<Alternative> withheld;   // better than the best, but its remark says why it is not offered
-  int duplicates = 0;                    // variants that gave the code of another
-  int failures = 0;                      // variants that did not compile
-  int untried = 0;                       // variants that were not compiled, for lack of time
-  std::optional<ThroughputLimit> bound;  // predicted, for a measured kernel that no variant speeds up
+  std::optional<Alternative> patched;      // the kernel as the patch leaves it
+  std::optional<Alternative> withheld;     // better than the best, but its remark says why it is not offered
+  int duplicates = 0;                      // variants that gave the code of another
+  int failures = 0;                        // variants that did not compile
+  int untried = 0;                         // variants that were not compiled, for lack of time
+  std::optional<ThroughputLimit> bound;    // predicted, for a measured kernel that no variant speeds up
+  std::vector<std::string> untried_sizes;  // of a Triton kernel, which need --assume sizes
   bool has_source = false;
   bool keeps_register_pool = false;  // because of setmaxnreg, variants with another count were dropped
   std::string obstacle;              // why it could not be tuned

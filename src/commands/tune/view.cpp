@@ -252,6 +252,11 @@ std::vector<Fact> measurements(const TunedKernel& kernel) {
   if (unrecorded > 0 && kernel.hand_over)
     facts.push_back(
         {"Launch", {fmt::format("{} legal, but not timed", counted(unrecorded, "more shape")), Tone::caution}});
+  if (!kernel.untried_sizes.empty()) {
+    facts.push_back({"Not tried",
+                     {fmt::format("other values of {}", fmt::join(kernel.untried_sizes, ", "))},
+                     "--assume sizes tries them, if the kernel is right with any"});
+  }
   return facts;
 }
 

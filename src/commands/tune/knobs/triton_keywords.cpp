@@ -21,12 +21,14 @@ void print(const Change& change, Words& terms) {
 }
 
 // Each thread keeps its number of elements, or gets half or twice as many.
-void propose_sizes(const TunableKernel& tunable, const InductorKernel& inductor, Changes& changes) {
+void propose_sizes(const TunableKernel& tunable, Changes& changes) {
   const TritonIr& ir = tunable.triton->ir;
-  for (const auto& [sizes, text] : inductor.other_irs) {
+  const Resizing& resizing = tunable.triton->resizing;
+  for (const auto& [sizes, text] : resizing.other_irs) {
     double scale = 1;
-    for (const auto& [name, size] : sizes) scale *= static_cast<double>(size) / inductor.sizes.at(name);
+    for (const auto& [name, size] : sizes) scale *= static_cast<double>(size) / resizing.sizes.at(name);
     for (const double factor : {0.5, 1.0, 2.0}) {
+      if (factor < 1 && tunable.row.spills()) continue;
       const int warps = std::clamp(static_cast<int>(ir.warps * scale * factor), 1,
                                    tunable.row.gpu->limits.max_block_threads / ir.lanes);
       changes.push_back({.keywords = sizes});
@@ -49,7 +51,7 @@ void propose(const TunableKernel& tunable, Changes& changes) {
       if (stages != source.stages) changes.push_back(combined(change, {.keywords = {{"num_stages", stages}}}));
     }
   }
-  if (source.inductor) propose_sizes(tunable, *source.inductor, changes);
+  propose_sizes(tunable, changes);
 }
 
 }  // namespace

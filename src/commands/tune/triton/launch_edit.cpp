@@ -29,7 +29,8 @@ void add_worker_edits(Patch& patch, const std::string& file, const std::string& 
 std::string objection_to_launch_edit(const Candidate& candidate) {
   const Verification verification = candidate.variant.verification;
   if (!candidate.is_legal()) return candidate.legality.objection;
-  if (candidate.legality.edit_class == EditClass::silent) return "a block size is yours to change, with its grid";
+  if (candidate.legality.edit_class == EditClass::silent && verification == Verification::not_run)
+    return "a block size is patched only once `tune --assume sizes --run` has compared the output";
   if (verification > Verification::within_tolerance) return "its output could not be verified";
   if (candidate.reorders_sums && verification == Verification::not_run)
     return "other warps add in another order, and only `tune --run` can compare the output";
@@ -43,17 +44,22 @@ void add_launch_edit(Patch& patch, const TunableKernel& tunable, const Change& c
     const std::string line =
         fmt::format("{}  # regpress: {}", lookup_table_entry(source, *inductor, change), source.ir.kernel);
     add_worker_edits(patch, inductor->script, inductor->key,
-                     run_triton_worker(source.python, {"edit", inductor->script, inductor->key, line}, "inductor.py"));
+                     run_triton_worker(source.python, {"inductor-edit", inductor->script, inductor->key, line}));
     return;
   }
   if (source.is_generated) throw Error("Inductor generates its launch, and reads back no settings for it");
   if (!source.python_file) throw Error("its Python file was not found; --source-root says where it is");
   const std::string file = *source.python_file;
-  Words arguments = {"edit", file, source.ir.kernel, std::to_string(source.ir.warps), std::to_string(source.stages)};
-  for (const auto& [name, value] : triton_keywords(tunable, change).value_or(change.keywords)) {
-    if (!is_launch_option(name)) throw Error("a block size is yours to change, with its grid");
-    arguments.push_back(fmt::format("{}={}", name, value));
-  }
+  Words arguments = {"edit", file, source.ir.kernel};
+  const auto add = [&](const std::map<std::string, int>& settings) {
+    for (const auto& [name, value] : settings) arguments.push_back(fmt::format("{}={}", name, value));
+  };
+  if (!block_sizes_in(change).empty() && source.resizing.sizes.empty())
+    throw Error("a block size is yours to change, with its grid");
+  add({{"num_warps", source.ir.warps}, {"num_stages", source.stages}});
+  add(source.resizing.sizes);
+  arguments.emplace_back("to");
+  add(triton_keywords(tunable, change).value_or(std::map<std::string, int>{}));
   add_worker_edits(patch, file, source.ir.kernel, run_triton_worker(source.python, arguments));
 }
 

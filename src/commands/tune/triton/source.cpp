@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <ranges>
 
 #include "base/embedded.hpp"
 #include "base/environment.hpp"
@@ -56,13 +57,16 @@ std::map<std::string, int> halved_sizes_beside(const fs::path& binary) {
 }
 
 std::string ir_with(const TritonSource& source, const BlockSizes& sizes) {
-  if (sizes.empty()) return content_of(beside(source.binary, ".ttir"));
-  if (source.inductor && source.inductor->other_irs.contains(sizes)) return source.inductor->other_irs.at(sizes);
-  if (source.inductor) throw Error("only block sizes within a factor of 4 of Inductor's own are tried");
+  if (sizes.empty()) return content_of(source.file_with(".ttir"));
+  if (source.resizing.other_irs.contains(sizes)) return source.resizing.other_irs.at(sizes);
+  if (!source.resizing.sizes.empty()) {
+    throw Error("only {} can change, within a factor of 4 and as far as the kernel and its grid allow",
+                fmt::join(std::views::keys(source.resizing.sizes), " and "));
+  }
   const auto& [name, value] = *sizes.begin();
   if (sizes.size() > 1 || !source.halved_sizes.contains(name) || source.halved_sizes.at(name) != value)
-    throw Error("another {} needs the kernel's function; pass that to regpress.explain() in Python", name);
-  return content_of(beside(source.binary, fmt::format(".{}={}.ttir", name, value)));
+    throw Error("another {} needs a capture and --assume sizes, or regpress.explain() in Python", name);
+  return content_of(source.file_with(fmt::format(".{}={}.ttir", name, value)));
 }
 
 // The metadata, a NUL and the binary.
@@ -73,12 +77,30 @@ std::string compiled(const TritonSource& source, const std::map<std::string, int
   for (const auto& [name, value] : keywords) {
     if (is_launch_option(name)) options.push_back(fmt::format("{}={}", name, value));
   }
-  const fs::path metadata = beside(source.binary, ".json");
+  const fs::path metadata = source.file_with(".json");
   return cached({"triton", identity_of(source.python), content_of(metadata), ir, shell_line(options)}, [&] {
     const Scratch scratch;
-    const std::string file = scratch.write(beside(source.binary, ".ttir").filename().string(), ir);
+    const std::string file = scratch.write(source.file_with(".ttir").filename().string(), ir);
     return run_triton_worker(source.python, concatenated({"compile", file, metadata, scratch.folder()}, options));
   });
+}
+
+// Nothing shows that a user's kernel is right for other block sizes, so only the user's word lets them be tried.
+void read_own_sizes(TritonSource& source, const TunableKernel& tunable, Diagnostics& diagnostics) {
+  if (source.is_generated || !source.python_file || !tunable.launches.is_captured) return;
+  const std::string file = *source.python_file;
+  const std::string failure = failure_of([&] {
+    if (tunable.assumed.free_sizes) {
+      source.resizing = resizing_in(parse_json(run_triton_worker(
+          source.python, {"resize", file, source.ir.kernel, source.file_with(".ttir"), source.file_with(".json")})));
+      return;
+    }
+    const rapidjson::Document names =
+        parse_json(run_triton_worker(source.python, {"free-sizes", file, source.ir.kernel}));
+    for (const JsonValue& it : names.GetArray()) source.untried_sizes.emplace_back(it.GetString());
+  });
+  if (tunable.assumed.free_sizes && !failure.empty())
+    diagnostics.warn(tunable.row.kernel.name->demangled, "other block sizes cannot be tried: " + failure);
 }
 
 }  // namespace
@@ -91,9 +113,9 @@ std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& t
   Change known{.waves_per_eu = change.waves_per_eu, .keywords = change.keywords};
   if (tunable.tuning().traits.back_end == BackEnd::ptxas)
     known = {.register_cap = change.register_cap, .keywords = change.keywords};
-  const bool is_inductors = tunable.triton && tunable.triton->inductor;
-  if (is_inductors) known = {.keywords = change.keywords};
-  if (known != change || (block_sizes_in(change).size() > 1 && !is_inductors)) return std::nullopt;
+  if (tunable.triton && tunable.triton->inductor) known = {.keywords = change.keywords};
+  const bool resizes = tunable.triton && !tunable.triton->resizing.sizes.empty();
+  if (known != change || (block_sizes_in(change).size() > 1 && !resizes)) return std::nullopt;
   if (known.register_cap) known.keywords["maxnreg"] = *known.register_cap;
   if (known.waves_per_eu) known.keywords["waves_per_eu"] = *known.waves_per_eu;
   return known.keywords;
@@ -135,20 +157,24 @@ void attach_triton(TunableKernel& tunable, const fs::path& binary, const Words& 
                       .stages = static_cast<int>(json_integer(metadata, "num_stages").value_or(0)),
                       .scratch_bytes = json_integer(metadata, "global_scratch_size").value_or(0),
                       .halved_sizes = halved_sizes_beside(binary)};
-  const std::string failure = failure_of([&] { source.inductor = read_inductor_kernel(source, program); });
+  const std::string failure = failure_of([&] { read_inductor_kernel(source, program); });
   if (!failure.empty())
     diagnostics.warn(tunable.row.kernel.name->demangled, "its change cannot be handed to Inductor: " + failure);
   source.is_generated = source.inductor || !failure.empty();
+  read_own_sizes(source, tunable, diagnostics);
   tunable.triton = std::make_shared<const TritonSource>(std::move(source));
 } catch (const std::runtime_error& error) {
   diagnostics.warn(tunable.row.kernel.name->demangled,
                    fmt::format("num_warps and num_stages cannot be tried: {}", error.what()));
 }
 
-std::string run_triton_worker(const std::string& python, const Words& arguments, const std::string& script) {
+std::string run_triton_worker(const std::string& python, const Words& arguments) {
   const Scratch scratch;
-  const std::string worker = scratch.write(script, embedded_file("triton/" + script));
-  Outcome outcome = run({.words = concatenated({python, worker}, arguments)});
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path.starts_with("triton/"))
+      static_cast<void>(scratch.write(after(file.path, "/").value_or(""), file.content));
+  }
+  Outcome outcome = run({.words = concatenated({python, scratch.folder()}, arguments)});
   if (outcome.succeeded()) return std::move(outcome.output);
   const std::vector<std::string_view> lines = split_lines(trim(outcome.messages));
   throw Error("{}", lines.empty() ? "Triton's compiler crashed" : lines.back());
@@ -183,10 +209,9 @@ Candidate build_with_triton(const TunableKernel& tunable, const Change& change) 
     candidate.reorders_sums |= source.ir.has_float_reduction && (name == "num_warps" || !is_launch_option(name));
   }
   candidate.notes = {{fmt::format("{} among the arguments of the launch", fmt::join(settings, ", "))}};
-  if (source.inductor) {
-    candidate.tiles = tiles_for(*source.inductor, change);
+  candidate.tiles = tiles_for(source.resizing, change);
+  if (source.inductor)
     candidate.notes = {{lookup_table_entry(source, *source.inductor, change) + " before the model is compiled"}};
-  }
   return candidate;
 }
 

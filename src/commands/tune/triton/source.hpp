@@ -18,6 +18,12 @@ struct TritonSource {
   std::map<std::string, int> halved_sizes;
   bool is_generated = false;               // by Inductor, so its file is never edited
   std::optional<InductorKernel> inductor;  // if Inductor can read settings for it
+  Resizing resizing;                       // for a kernel of Inductor, or with --assume sizes
+  Words untried_sizes;                     // that --assume sizes would try
+
+  [[nodiscard]] std::filesystem::path file_with(std::string_view extension) const {
+    return std::filesystem::path(binary).replace_extension(extension);
+  }
 };
 
 // False for a block size.
@@ -34,9 +40,8 @@ std::filesystem::path find_in_triton_caches(const Kernel& kernel);
 void attach_triton(TunableKernel& tunable, const std::filesystem::path& binary, const Words& program,
                    const SourceFiles& files, Diagnostics& diagnostics);
 
-// Runs a script of data/triton, and returns what it prints. Throws with its message.
-std::string run_triton_worker(const std::string& python, const Words& arguments,
-                              const std::string& script = "worker.py");
+// Runs data/triton, and returns what it prints. Throws with its message.
+std::string run_triton_worker(const std::string& python, const Words& arguments);
 
 Candidate build_with_triton(const TunableKernel& tunable, const Change& change);
 
