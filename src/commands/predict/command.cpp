@@ -101,7 +101,11 @@ int run(Settings& settings, Sink& sink) {
 
 Flags workload_flags(Workload& workload) {
   return {
-      {"--grid", "N", "Blocks in the launch: 4096 or 64x64", [&](Text size) { workload.grid = grid_from(size); }},
+      {"--grid", "N", "Blocks in the launch: 4096 or 64x64",
+       [&](Text size) {
+         workload.grid = grid_from(size);
+         workload.grid_has_shape = size.find_first_of("xX,") != std::string::npos;
+       }},
       {"--trips", "LINE=N", "Rounds of the loop there; without LINE, of all that are not known",
        [&](Text text) { workload.trips.push_back(trips_from(text)); }},
       {"--arg", "NAME=VALUE", "The value of a parameter, by its name or its position from 0; may be repeated",

@@ -186,6 +186,7 @@ struct TripCount {
 
 struct Workload {
   std::optional<Extent> grid;
+  bool grid_has_shape = false;  // as 4096x1 has, and 4096 has not
   std::vector<TripCount> trips;
   std::map<std::string, std::string> arguments;  // by the parameter's name or position
 };

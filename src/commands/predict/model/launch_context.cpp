@@ -86,8 +86,7 @@ void choose_grid(LaunchContext& context, const KernelCode* code, const Workload&
   if (context.grid_is_assumed)
     context.assumptions.push_back(
         fmt::format("{} blocks; --grid sets the number.", with_separators(volume(context.grid))));
-  const bool is_flat = context.grid[0] == volume(context.grid) && (workload.grid || captured == nullptr);
-  if (!is_flat) return;
+  if (workload.grid ? workload.grid_has_shape : captured != nullptr) return;
   context.grid = near_square(context.grid[0], axes_read(code, SpecialRegister::block_y, SpecialRegister::block_z));
   note_guess(context, "grid", context.grid);
 }

@@ -23,6 +23,8 @@ __global__ void window(float* p, float sigma, int extra) {
   for (int r = 0; r < radius; ++r) p[threadIdx.x] *= p[r];
 }
 
+__global__ void rows(float* p, int width) { p[blockIdx.y * width + blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+
 __global__ void in_struct(float* p, Sizes sizes) {
 #pragma unroll 1
   for (int r = 0; r < sizes.rounds; ++r) p[threadIdx.x] *= p[r];
