@@ -74,9 +74,15 @@ void set_arch(Module& module, std::string_view triple_and_arch) {
   module.target_features = after(id, ":").value_or("");
 }
 
+// The device libraries leave their own compiler's line too, and that one is never the newer.
 std::string producer_of(const ElfFile& elf) {
-  const auto version = after(elf.content(".comment"), "clang version ");
-  return version ? fmt::format("clang {}", version->substr(0, version->find_first_not_of("0123456789."))) : "";
+  std::pair<int, std::string_view> newest;
+  for (const std::string_view line : split(elf.content(".comment"), '\0')) {
+    const std::string_view rest = after(line, "clang version ").value_or("");
+    const std::string_view version = rest.substr(0, rest.find_first_not_of("0123456789."));
+    newest = std::max(newest, {parse_integer(before(version, ".")).value_or(0), version});
+  }
+  return newest.second.empty() ? "" : fmt::format("clang {}", newest.second);
 }
 
 }  // namespace
