@@ -1,4 +1,4 @@
-"""What regpress needs Python for: Triton's compiler, and Python's parser. It never runs the user's files.
+"""What regpress needs Python for: Triton's compiler, and Python's parser.
 
 version
 compile IR METADATA CACHE NAME=VALUE...    prints the new metadata, a NUL and the binary
@@ -8,7 +8,8 @@ resize FILE KERNEL IR METADATA    prints those sizes, and the IR for others
 inductor-resize FILE IR METADATA    the same for a kernel that Inductor generated, with its key in the lookup table
 inductor-edit SCRIPT KEY LINE    prints the edit that puts the line into the script
 
-All but the first two print JSON.
+All but the first two print JSON. Of a user's file, only `resize` runs anything: its imports of Triton, its literal
+constants and its definitions under triton.jit.
 """
 
 import json

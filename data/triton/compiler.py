@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import importlib
 import itertools
 import json
@@ -68,14 +69,17 @@ class Cached:
         self.metadata = json.loads(Path(metadata).read_bytes())
         self.extents = sorted({1, *map(int, re.findall(r"make_range \{end = (\d+)", self.ir))})
 
+    @functools.cached_property
+    def backend(self) -> Any:
+        target = importlib.import_module("triton.backends.compiler").GPUTarget(**self.metadata["target"])
+        return importlib.import_module("triton.compiler").make_backend(target)
+
     def ir_of(self, function: Any, signature: dict[str, str], constants: dict[str, Any], attributes: Any) -> str:
         """The IR of the first stage, with this kernel's target and options."""
-        triton = importlib.import_module("triton.compiler")
-        target = importlib.import_module("triton.backends.compiler").GPUTarget(**self.metadata["target"])
-        backend = triton.make_backend(target)
+        backend, target = self.backend, self.backend.target
         kept = ("debug", "sanitize_overflow", "enable_fp_fusion", "default_dot_input_precision")
         options = backend.parse_options({name: self.metadata[name] for name in kept})
-        source = triton.ASTSource(function, signature, constants, attributes)
+        source = importlib.import_module("triton.compiler").ASTSource(function, signature, constants, attributes)
         ir = importlib.import_module("triton._C.libtriton").ir
         context = ir.context()
         ir.load_dialects(context)

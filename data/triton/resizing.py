@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import importlib
 import itertools
 import re
@@ -84,8 +85,9 @@ def guesses(kernel: Kernel, cached: Cached, signature: dict[str, str]) -> Iterat
     scope, arguments = Scope(kernel), arguments_of(kernel)
     kinds = list(signature.values())
 
-    def values(name: str, given: dict[str, ast.expr]) -> list[Any]:
-        if literals := literals_in(scope.definition(given[name])[0]) if name in given else []:
+    @functools.cache
+    def values(name: str, given: ast.expr | None) -> list[Any]:
+        if literals := literals_in(scope.definition(given)[0]) if given else []:
             return literals
         if name in constexprs_of(kernel.function):
             return likely_values(name, kernel.function, cached)
@@ -94,7 +96,8 @@ def guesses(kernel: Kernel, cached: Cached, signature: dict[str, str]) -> Iterat
         return [1, None] if follows_number else [None, 1]
 
     def with_config(config: dict[str, ast.expr]) -> Iterator[tuple[int, dict[str, Any]]]:
-        choices = {name: values(name, arguments | config) for name, kind in signature.items() if kind == "constexpr"}
+        given = arguments | config
+        choices = {name: values(name, given.get(name)) for name, kind in signature.items() if kind == "constexpr"}
         ranked = itertools.product(*map(enumerate, choices.values()))
         for chosen in itertools.islice(ranked, 100 * MOST_GUESSES):
             yield sum(rank for rank, _ in chosen), dict(zip(choices, (value for _, value in chosen), strict=True))

@@ -51,6 +51,8 @@ Extent grid_from(std::string_view text) {
   throw Error("'{}' is not a count from 1 to 2^40, such as 4096 or 64x64", text);
 }
 
+bool gives_shape(std::string_view text) { return text.find_first_of("xX,") != std::string_view::npos; }
+
 std::int64_t bytes_from(std::string_view text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const std::string unit = lower_case(trim(text.substr(digits)));

@@ -14,6 +14,8 @@ double number_from(std::string_view text, double least, double most);
 // "256" or "16x16"
 Extent block_from(std::string_view text);
 Extent grid_from(std::string_view text);
+// True for "256x1". A bare "256" may stand for any shape.
+bool gives_shape(std::string_view text);
 // "4096", "48K" or "48KiB"
 std::int64_t bytes_from(std::string_view text);
 // "500M" or "16G"

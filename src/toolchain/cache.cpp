@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t max_bytes = std::uintmax_t{512} << 20;
+constexpr std::uintmax_t max_cache_bytes = std::uintmax_t{512} << 20;
 constexpr std::string_view extension = ".regpress-entry";
 
 std::optional<fs::path> cache_folder() {
@@ -42,7 +42,7 @@ std::optional<std::string> look_up(const fs::path& entry) try {
   const auto buffer = Buffer::open(entry);
   const Bytes packed = buffer->bytes();
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
-  if (size > max_bytes) return std::nullopt;
+  if (size > max_cache_bytes) return std::nullopt;
   std::string content(size, '\0');
   if (ZSTD_decompress(content.data(), content.size(), packed.data(), packed.size()) != size) return std::nullopt;
   fs::last_write_time(entry, fs::file_time_type::clock::now());
@@ -61,7 +61,7 @@ void evict(const fs::path& folder) {
   std::uintmax_t total = 0;
   for (const auto& [time, entry] : entries) {
     total += entry.file_size();
-    if (total > max_bytes) fs::remove(entry);
+    if (total > max_cache_bytes) fs::remove(entry);
   }
 }
 

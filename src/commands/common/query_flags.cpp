@@ -11,7 +11,7 @@ Flags launch_flags(std::optional<std::string>& gpu, Launch& launch) {
        [&](Text size) {
          const Extent shape = block_from(size);
          launch.block = static_cast<int>(volume(shape));
-         launch.block_shape = size.find_first_of("xX,") != std::string::npos ? std::optional(shape) : std::nullopt;
+         launch.block_shape = gives_shape(size) ? std::optional(shape) : std::nullopt;
        }},
       {"--dynamic-shared", "BYTES", "Shared memory or LDS added at the launch",
        [&](Text size) { launch.dynamic_shared_bytes = bytes_from(size); }},

@@ -137,7 +137,8 @@ Proposal move_shared_elements(const Case& it) {
 
 Changes halved_sizes(const TritonSource& source) {
   Changes changes;
-  for (const auto& [name, value] : source.halved_sizes) changes.push_back({.keywords = {{name, value}}});
+  if (source.resizing.knows_grid()) return changes;
+  for (const auto& [sizes, ir] : source.resizing.other_irs) changes.push_back({.keywords = sizes});
   return changes;
 }
 

@@ -104,7 +104,7 @@ Flags workload_flags(Workload& workload) {
       {"--grid", "N", "Blocks in the launch: 4096 or 64x64",
        [&](Text size) {
          workload.grid = grid_from(size);
-         workload.grid_has_shape = size.find_first_of("xX,") != std::string::npos;
+         workload.grid_has_shape = gives_shape(size);
        }},
       {"--trips", "LINE=N", "Rounds of the loop there; without LINE, of all that are not known",
        [&](Text text) { workload.trips.push_back(trips_from(text)); }},

@@ -196,9 +196,9 @@ LoadResult AmdTarget::read_log(std::string_view log, const Module& origin, NameT
   const Gpu* const gpu = architecture_of(module->arch);
   for (const Record& record : found.records) {
     if (record.is_device_function()) continue;
-    const Kernel figures = kernel_of(record, gpu);
+    const Kernel unnamed = kernel_of(record, gpu);
     for (const std::string_view symbol : record.all(Label::name)) {
-      Kernel& kernel = loaded.kernels.emplace_back(figures);
+      Kernel& kernel = loaded.kernels.emplace_back(unnamed);
       kernel.name = names.name_of(symbol);
       kernel.module = module;
       report_missing_figures(record, kernel, loaded.diagnostics);

@@ -51,7 +51,7 @@ void propose(const TunableKernel& tunable, Changes& changes) {
       if (stages != source.stages) changes.push_back(combined(change, {.keywords = {{"num_stages", stages}}}));
     }
   }
-  propose_sizes(tunable, changes);
+  if (source.resizing.knows_grid()) propose_sizes(tunable, changes);
 }
 
 }  // namespace

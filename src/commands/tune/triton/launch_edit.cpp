@@ -54,7 +54,7 @@ void add_launch_edit(Patch& patch, const TunableKernel& tunable, const Change& c
   const auto add = [&](const std::map<std::string, int>& settings) {
     for (const auto& [name, value] : settings) arguments.push_back(fmt::format("{}={}", name, value));
   };
-  if (!block_sizes_in(change).empty() && source.resizing.sizes.empty())
+  if (!block_sizes_in(change).empty() && !source.resizing.knows_grid())
     throw Error("a block size is yours to change, with its grid");
   add({{"num_warps", source.ir.warps}, {"num_stages", source.stages}});
   add(source.resizing.sizes);

@@ -12,6 +12,9 @@ struct Resizing {
   BlockSizes sizes;
   std::map<std::string, int> axes;              // of the grid, for the sizes that divide one
   std::map<BlockSizes, std::string> other_irs;  // by the sizes that differ
+
+  // True for a kernel of Inductor, or with --assume sizes. Other sizes of the rest can only be compiled.
+  [[nodiscard]] bool knows_grid() const { return !sizes.empty(); }
 };
 
 // From the answer of Triton's worker.

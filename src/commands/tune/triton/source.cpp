@@ -45,28 +45,26 @@ std::string python_for(const std::optional<fs::path>& compiler, const Words& pro
   return "python3";
 }
 
-std::map<std::string, int> halved_sizes_beside(const fs::path& binary) {
-  std::map<std::string, int> sizes;
+// The Python module leaves the IR for each halved block size beside the binary, as NAME.SIZE=VALUE.ttir.
+Resizing halved_sizes_beside(const fs::path& binary) {
+  Resizing halved;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(binary).parent_path())) {
     const std::string stem = entry.path().stem();
     const std::string_view setting = after(stem, binary.stem().string() + ".").value_or("");
     const auto value = parse_integer(after(setting, "=").value_or(""));
-    if (value && entry.path().extension() == ".ttir") sizes[std::string(before(setting, "="))] = *value;
+    if (value && entry.path().extension() == ".ttir")
+      halved.other_irs[{{std::string(before(setting, "=")), *value}}] = content_of(entry.path());
   }
-  return sizes;
+  return halved;
 }
 
 std::string ir_with(const TritonSource& source, const BlockSizes& sizes) {
   if (sizes.empty()) return content_of(source.file_with(".ttir"));
   if (source.resizing.other_irs.contains(sizes)) return source.resizing.other_irs.at(sizes);
-  if (!source.resizing.sizes.empty()) {
-    throw Error("only {} can change, within a factor of 4 and as far as the kernel and its grid allow",
-                fmt::join(std::views::keys(source.resizing.sizes), " and "));
-  }
-  const auto& [name, value] = *sizes.begin();
-  if (sizes.size() > 1 || !source.halved_sizes.contains(name) || source.halved_sizes.at(name) != value)
-    throw Error("another {} needs a capture and --assume sizes, or regpress.explain() in Python", name);
-  return content_of(source.file_with(fmt::format(".{}={}.ttir", name, value)));
+  if (!source.resizing.knows_grid())
+    throw Error("another {} needs a capture and --assume sizes, or regpress.explain() in Python", sizes.begin()->first);
+  throw Error("only {} can change, within a factor of 4 and as far as the kernel and its grid allow",
+              fmt::join(std::views::keys(source.resizing.sizes), " and "));
 }
 
 // The metadata, a NUL and the binary.
@@ -105,6 +103,8 @@ void read_own_sizes(TritonSource& source, const TunableKernel& tunable, Diagnost
 
 }  // namespace
 
+fs::path TritonSource::file_with(std::string_view extension) const { return beside(binary, extension); }
+
 bool is_launch_option(std::string_view keyword) {
   return is_among(keyword, "num_warps num_stages maxnreg waves_per_eu");
 }
@@ -114,7 +114,7 @@ std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& t
   if (tunable.tuning().traits.back_end == BackEnd::ptxas)
     known = {.register_cap = change.register_cap, .keywords = change.keywords};
   if (tunable.triton && tunable.triton->inductor) known = {.keywords = change.keywords};
-  const bool resizes = tunable.triton && !tunable.triton->resizing.sizes.empty();
+  const bool resizes = tunable.triton && tunable.triton->resizing.knows_grid();
   if (known != change || (block_sizes_in(change).size() > 1 && !resizes)) return std::nullopt;
   if (known.register_cap) known.keywords["maxnreg"] = *known.register_cap;
   if (known.waves_per_eu) known.keywords["waves_per_eu"] = *known.waves_per_eu;
@@ -156,7 +156,7 @@ void attach_triton(TunableKernel& tunable, const fs::path& binary, const Words& 
                       .python_file = files.locate(ir->definition.file),
                       .stages = static_cast<int>(json_integer(metadata, "num_stages").value_or(0)),
                       .scratch_bytes = json_integer(metadata, "global_scratch_size").value_or(0),
-                      .halved_sizes = halved_sizes_beside(binary)};
+                      .resizing = halved_sizes_beside(binary)};
   const std::string failure = failure_of([&] { read_inductor_kernel(source, program); });
   if (!failure.empty())
     diagnostics.warn(tunable.row.kernel.name->demangled, "its change cannot be handed to Inductor: " + failure);

@@ -13,17 +13,13 @@ struct TritonSource {
   TritonIr ir;
   std::optional<std::filesystem::path> python_file;  // that defines the kernel, if it may be read
   int stages = 0;
-  std::int64_t scratch_bytes = 0;  // of global memory, which Triton allocates for a launch
-  // The Python module leaves the IR for each halved block size beside the binary, as NAME.SIZE=VALUE.ttir.
-  std::map<std::string, int> halved_sizes;
+  std::int64_t scratch_bytes = 0;          // of global memory, which Triton allocates for a launch
   bool is_generated = false;               // by Inductor, so its file is never edited
   std::optional<InductorKernel> inductor;  // if Inductor can read settings for it
-  Resizing resizing;                       // for a kernel of Inductor, or with --assume sizes
-  Words untried_sizes;                     // that --assume sizes would try
+  Resizing resizing;
+  Words untried_sizes;  // that --assume sizes would try
 
-  [[nodiscard]] std::filesystem::path file_with(std::string_view extension) const {
-    return std::filesystem::path(binary).replace_extension(extension);
-  }
+  [[nodiscard]] std::filesystem::path file_with(std::string_view extension) const;
 };
 
 // False for a block size.
