@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 from ._library import Error, architecture_of, compute_capability, is_nvidia
@@ -112,8 +112,20 @@ class Specialisation:
         return str(stages["ttir"](code, {"target": self.target, **self.options.__dict__}))
 
 
+class Code(NamedTuple):
+    gpu_ir: str
+    has_loop: bool  # before the pipeliner, which can unroll one
+
+    @classmethod
+    def of(cls, ir: str, gpu_ir: str) -> "Code":
+        return cls(gpu_ir, "scf.for" in ir or "scf.while" in ir)
+
+
+WatchedCompiler = Callable[[Specialisation, Callable[[Code], None]], None]
+
+
 @contextlib.contextmanager
-def watching_gpu_ir(target: Any) -> Iterator[Callable[[Specialisation, Callable[[str], None]], None]]:
+def watching_gpu_ir(target: Any) -> Iterator[WatchedCompiler]:
     """Gives a function that compiles into Triton's cache, on any thread.
 
     It shows the GPU IR to its second argument, which may raise to spare the slow stages. No other compile is watched.
@@ -128,18 +140,19 @@ def watching_gpu_ir(target: Any) -> Iterator[Callable[[Specialisation, Callable[
         stage = stages["ttgir"]
 
         def watched_stage(code: Any, metadata: Any) -> Any:
+            ir = str(code)
             code = stage(code, metadata)
-            vars(own).pop("watch")(str(code))
+            vars(own).pop("watch")(Code.of(ir, str(code)))
             return code
 
         stages["ttgir"] = watched_stage
 
-    def compile_watched(specialisation: Specialisation, watch: Callable[[str], None]) -> None:
+    def compile_watched(specialisation: Specialisation, watch: Callable[[Code], None]) -> None:
         own.watch = watch
         kernel = specialisation.compile()
         # No stage has run for a kernel that the cache had.
         if vars(own).pop("watch", None):
-            watch(kernel.asm["ttgir"])
+            watch(Code.of(kernel.asm["ttir"], kernel.asm["ttgir"]))
 
     with _watch_lock:
         add_stages = backend.add_stages

@@ -1,13 +1,13 @@
 """Prunes the configurations of Triton's autotuner."""
 
 import contextlib
-import functools
 import os
 import sys
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,33 +22,76 @@ def _dropped(files: Iterable[Path], *flags: str) -> set[Path]:
     return {Path(it["file"]) for it in document["configurations"] if not it["keep"]}
 
 
+@dataclass
+class _Trial:
+    """One configuration on its way through the compiler."""
+
+    number: int
+    config: Any
+    specialisation: _triton.Specialisation
+    file: Path  # for its GPU IR
+    siblings: list["_Trial"] = field(default_factory=list)  # that come before it, and differ only in num_stages
+    code: Future[_triton.Code | None] = field(default_factory=Future)
+    is_twin: bool = False  # a sibling has the same code
+
+    def is_sibling_of(self, other: "_Trial") -> bool:
+        # A kernel's own parameter of this name may decide its grid.
+        ignored = {} if "num_stages" in self.specialisation.source.fn.arg_names else {"num_stages": None}
+        mine, theirs = (
+            (it.config.all_kwargs() | ignored, it.config.pre_hook, it.specialisation.source.hash())
+            for it in (self, other)
+        )
+        return mine == theirs
+
+    def compile(self, compile_watched: _triton.WatchedCompiler, gpu: str | None) -> None:
+        earlier = [it.code for it in self.siblings]
+
+        def judge(code: _triton.Code) -> None:
+            self.code.set_result(code)
+            self.file.write_text(code.gpu_ir, encoding="utf-8")
+            self.is_twin = any(it.result() == code for it in earlier)
+            if self.is_twin or _dropped([self.file], "--strict", *flag("gpu", gpu)):
+                raise Error("it is dropped")
+
+        try:
+            # Stages are those of a loop's pipeline, so without a loop there is no need to compile.
+            first = earlier[0].result() if earlier else None
+            self.is_twin = first is not None and not first.has_loop
+            if not self.is_twin:
+                compile_watched(self.specialisation, judge)
+        finally:
+            if not self.code.done():
+                self.code.set_result(None)
+
+
 def _kept(function: Any, configs: Sequence[Any], given: Mapping[str, Any], gpu: str | None, jobs: int) -> list[Any]:
     """The autotuner would compile one configuration after another. After this it finds each in Triton's cache."""
     target = _triton.target_for(gpu)
-
-    def judge(file: Path, ir: str) -> None:
-        file.write_text(ir, encoding="utf-8")
-        if _dropped([file], "--strict", *flag("gpu", gpu)):
-            raise Error("it is dropped")
-
+    trials: list[_Trial] = []
     with tempfile.TemporaryDirectory(prefix="regpress-") as folder:
-        files = [Path(folder, f"{number}.ttgir") for number in range(len(configs))]
+        for number, config in enumerate(configs):
+            # No fault is raised here. The autotuner meets the same one, and knows which ones to pass over.
+            with contextlib.suppress(Exception):
+                ((jit, keywords),) = _triton.launches(function, (), {**given, **config.all_kwargs()})
+                specialisation = _triton.Specialisation(jit, (), keywords, target)
+                trial = _Trial(number, config, specialisation, Path(folder, f"{number}.ttgir"))
+                trial.siblings = [it for it in trials if it.is_sibling_of(trial)]
+                trials.append(trial)
         with _triton.watching_gpu_ir(target) as compile_watched, ThreadPoolExecutor(jobs) as pool:
-            for file, config in zip(files, configs, strict=True):
-                # No fault is raised here. The autotuner meets the same one, and knows which ones to pass over.
-                with contextlib.suppress(Exception):
-                    ((jit, keywords),) = _triton.launches(function, (), {**given, **config.all_kwargs()})
-                    specialisation = _triton.Specialisation(jit, (), keywords, target)
-                    pool.submit(compile_watched, specialisation, functools.partial(judge, file))
-        if not any(map(Path.exists, files)):
+            # Each waits for its earlier siblings, so those start first.
+            for trial in sorted(trials, key=lambda it: len(it.siblings)):
+                pool.submit(trial.compile, compile_watched, gpu)
+        files = [it.file for it in trials if it.file.exists() and not it.is_twin]
+        if not files:
             raise Error("none of them compiles")
-        dropped = _dropped(filter(Path.exists, files), *flag("gpu", gpu))
+        dropped_files = _dropped(files, *flag("gpu", gpu))
+    dropped = {it.number for it in trials if it.is_twin or it.file in dropped_files}
     # If none can launch, Triton's own error says why.
-    return [it for file, it in zip(files, configs, strict=True) if file not in dropped] or list(configs)
+    return [it for number, it in enumerate(configs) if number not in dropped] or list(configs)
 
 
 def prune(gpu: str | None = None, jobs: int | None = None) -> dict[str, Any]:
-    """The value for `prune_configs_by`. It drops what cannot launch, and what must spill in its loop.
+    """The value for `prune_configs_by`. It drops what cannot launch, must spill in its loop, or repeats other code.
 
     It compiles the rest ahead of the autotuner, `jobs` at a time, or else one on each core.
     """

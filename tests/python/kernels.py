@@ -19,3 +19,12 @@ def product(a, b, c, n, M: tl.constexpr, N: tl.constexpr, K: tl.constexpr):
 def scale(source, target, factor, SIZE: tl.constexpr):
     places = tl.program_id(0) * SIZE + tl.arange(0, SIZE)
     tl.store(target + places, tl.load(source + places) * factor)
+
+
+@triton.jit
+def column_sums(source, target, rows, SIZE: tl.constexpr, BLOCKS: tl.constexpr = 1):
+    """BLOCKS is only for the grid."""
+    total = tl.zeros((SIZE,), tl.float32)
+    for row in range(rows):
+        total += tl.load(source + row * SIZE + tl.arange(0, SIZE))
+    tl.store(target + tl.arange(0, SIZE), total)

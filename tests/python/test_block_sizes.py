@@ -1,13 +1,10 @@
 """`tune --assume sizes` on captured kernels. Triton compiles each variant, and a mock replays it in half the time."""
 
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import triton
+from running import mock_capture, regpress_command
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
@@ -29,10 +26,6 @@ def launch(x, y, n):
 BY_META = 'negate[lambda meta: (triton.cdiv(n, meta["SIZE"]),)](x, y, n, x.stride(0), len(x.shape){})'
 
 
-def regpress_command(*words):
-    return subprocess.run([sys.executable, "-m", "regpress", *map(str, words)], capture_output=True, text=True)
-
-
 @pytest.fixture
 def capture_of(tmp_path, monkeypatch):
     """Writes the file, its cache, and the capture of 6 blocks of 256 elements. Returns the file and the command."""
@@ -48,16 +41,8 @@ def capture_of(tmp_path, monkeypatch):
         source = ASTSource(
             function, signature, {"stride": 1, "ROUNDS": 1, "SIZE": 256}, {(0,): [["tt.divisibility", 16]]}
         )
-        kernel = triton.compile(source, target=GPUTarget("cuda", 90, 32))
-        (tmp_path / "k.cu").write_text('extern "C" __global__ void negate() {}')
-        maker = Path(os.environ["MOCKS"], "make-capture")
-        subprocess.run([maker, "capture", "k.cu", "negate", "6", "128"], cwd=tmp_path, check=True)
-        (tmp_path / "capture/code/k.cubin").write_bytes(kernel.asm["cubin"])
-        (tmp_path / "capture/code/k.ptx").write_text(kernel.asm["ptx"])
-        monkeypatch.setenv("REGPRESS_RUNTIME", os.environ["MOCKS"])
-        monkeypatch.setenv("RESHAPED", str(tmp_path / "blocks"))
-        monkeypatch.setenv("WITH_OTHERS", "50")
-        return file, ("tune", tmp_path / "capture", "--source-root", tmp_path)
+        triton.compile(source, target=GPUTarget("cuda", 90, 32))
+        return file, ("tune", mock_capture(tmp_path, monkeypatch, "negate", 6), "--source-root", tmp_path)
 
     return write
 

@@ -1,11 +1,7 @@
 import hashlib
 import importlib.util
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -15,6 +11,7 @@ import regpress
 import triton
 from kernels import product, scale
 from regpress.testing import assert_budget
+from running import mock_capture, regpress_command
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
@@ -36,10 +33,6 @@ def sums(source, target, n, WIDTH: tl.constexpr):
 def launch(x, y, warps, **more):  # größer
     {launch}
 """
-
-
-def regpress_command(*words):
-    return subprocess.run([sys.executable, "-m", "regpress", *map(str, words)], capture_output=True, text=True)
 
 
 def cached_sums(folder, monkeypatch, launch, decorator="", result="total", newline="\n"):
@@ -132,6 +125,12 @@ def test_budgets():
         assert_budget(small, min_occupancy=90, max_registers=8, max_shared_bytes=16)
 
 
+def pruned(function, arguments, configs, **options):
+    tuner = triton.autotune(list(configs), key=[], prune_configs_by=regpress.triton.prune("h100", **options))(function)
+    tuner.nargs = dict(zip(function.arg_names, arguments, strict=False))
+    return tuner.prune_configs({"grid": (1,), "warmup": False})
+
+
 def test_the_pruner_drops_what_cannot_launch_or_must_spill():
     def config(rows, columns, inner, **options):
         return triton.Config({"M": rows, "N": columns, "K": inner}, **options)
@@ -140,9 +139,7 @@ def test_the_pruner_drops_what_cannot_launch_or_must_spill():
     too_deep = config(64, 64, 256, num_stages=5)
 
     def kept(*configs):
-        tuner = triton.autotune(list(configs), key=["n"], prune_configs_by=regpress.triton.prune("h100"))(product)
-        tuner.nargs = dict(zip(product.arg_names, MATRICES, strict=False))
-        return tuner.prune_configs({"grid": (1,), "warmup": False})
+        return pruned(product, MATRICES, configs)
 
     assert kept(fits, spills, spread, too_deep) == [fits, spread]
     assert kept(spills, too_deep) == [spills]
@@ -214,16 +211,7 @@ def test_tune_without_triton_says_what_is_left_out(tmp_path, monkeypatch):
 
 def test_a_captured_kernel_is_found_in_the_cache_and_replayed_with_its_own_block(tmp_path, monkeypatch):
     file = cached_sums(tmp_path, monkeypatch, "sums[(1,)](x, y, 8, 4096)", result="total / tl.sum(total, 0)")
-    capture = tmp_path / "capture"
-    (tmp_path / "k.cu").write_text('extern "C" __global__ void sums() {}')
-    subprocess.run(
-        [Path(os.environ["MOCKS"], "make-capture"), capture, tmp_path / "k.cu", "sums", "1", "128"], check=True
-    )
-    for extension in ("cubin", "ptx"):
-        shutil.copy(next(tmp_path.glob(f"cache/*/sums.{extension}")), capture / f"code/k.{extension}")
-    monkeypatch.setenv("REGPRESS_RUNTIME", os.environ["MOCKS"])
-    monkeypatch.setenv("RESHAPED", str(tmp_path / "blocks"))
-    monkeypatch.setenv("WITH_OTHERS", "varies")
+    capture = mock_capture(tmp_path, monkeypatch, "sums", 1, others="varies")
     words = ("tune", capture, "--source-root", tmp_path, "--try", "num_warps=16", "--apply")
 
     assert "by up to 1e-06 of the largest value near them; it adds in another order" in regpress_command(*words).stderr
@@ -264,14 +252,8 @@ def capture_of_inductor(folder, monkeypatch, heuristic="pointwise"):
     exec(compile(text, file, "exec"), names)
     monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(folder / "inductor"))
     monkeypatch.setenv("TRITON_CACHE_DIR", str(folder / "inductor/triton"))
-    kernel = triton.compile(ASTSource(names[NEGATE], signature, {"XBLOCK": 256}), target=GPUTarget("cuda", 90, 32))
-    (folder / "k.cu").write_text(f'extern "C" __global__ void {NEGATE}() {{}}')
-    subprocess.run([Path(os.environ["MOCKS"], "make-capture"), "capture", "k.cu", NEGATE, "3", "128"], cwd=folder)
-    (folder / "capture/code/k.cubin").write_bytes(kernel.asm["cubin"])
-    (folder / "capture/code/k.ptx").write_text(kernel.asm["ptx"])
-    monkeypatch.setenv("REGPRESS_RUNTIME", os.environ["MOCKS"])
-    monkeypatch.setenv("RESHAPED", str(folder / "blocks"))
-    monkeypatch.setenv("WITH_OTHERS", "50")
+    triton.compile(ASTSource(names[NEGATE], signature, {"XBLOCK": 256}), target=GPUTarget("cuda", 90, 32))
+    mock_capture(folder, monkeypatch, NEGATE, 3)
     return text
 
 
@@ -295,7 +277,40 @@ def test_a_generated_file_is_never_patched(tmp_path, monkeypatch):
 def test_the_pruner_leaves_the_kept_configurations_in_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
     configs = [triton.Config({"M": 128, "N": it, "K": 16}) for it in (32, 64, 256)]
-    tuner = triton.autotune(configs, key=["n"], prune_configs_by=regpress.triton.prune("h100", jobs=2))(product)
-    tuner.nargs = dict(zip(product.arg_names, MATRICES, strict=False))
-    assert tuner.prune_configs({}) == configs[:2]
+    assert pruned(product, MATRICES, configs, jobs=2) == configs[:2]
     assert len(list(tmp_path.glob("*/product.cubin"))) == 2
+
+
+@pytest.mark.parametrize("jobs", [1, 4])
+@pytest.mark.parametrize(
+    ("function", "arguments", "sizes", "binaries", "compiled"),
+    [
+        (scale, ("*fp32", "*fp32", 2.0), {"SIZE": 256}, 2, 2),
+        (kernels.column_sums, ("*fp32", "*fp32", 64), {"SIZE": 256}, 2, 6),
+        (product, MATRICES, {"M": 64, "N": 64, "K": 16}, 6, 6),
+    ],
+    ids=["no loop", "a loop with no pipeline", "a pipeline"],
+)
+def test_the_pruner_keeps_one_configuration_for_each_binary(
+    tmp_path, monkeypatch, function, arguments, sizes, binaries, compiled, jobs
+):
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    configs = [triton.Config(sizes, num_warps=warps, num_stages=stages) for warps in (2, 4) for stages in (3, 2, 4)]
+    kept = pruned(function, arguments, configs, jobs=jobs)
+    assert len(list(tmp_path.glob("*/*.ttir"))) == compiled
+    assert len(kept) == len(list(tmp_path.glob("*/*.cubin"))) == binaries
+    assert kept[0] is configs[0]
+
+    # Triton's own binaries say how many differ. A full cache must not change the choice.
+    regpress.report(triton.autotune(configs, key=[])(function), *arguments, gpu="h100")
+    assert len(list(tmp_path.glob("*/*.cubin"))) == len(configs)
+    assert len({it.read_bytes() for it in tmp_path.glob("*/*.ptx")}) == binaries
+    assert pruned(function, arguments, configs, jobs=jobs) == kept
+
+
+def test_configurations_with_the_same_code_stay_if_they_may_launch_it_differently():
+    arguments = ("*fp32", "*fp32", 64)
+    configs = [triton.Config({"SIZE": 256, "BLOCKS": blocks}, num_stages=blocks) for blocks in (1, 2)]
+    assert len(pruned(kernels.column_sums, arguments, configs)) == 2
+    configs = [triton.Config({"SIZE": 256}, num_stages=stages, pre_hook=Mock()) for stages in (1, 2)]
+    assert len(pruned(kernels.column_sums, arguments, configs)) == 2
