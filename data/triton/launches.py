@@ -99,7 +99,7 @@ def add_configs(kernel: Kernel, now: dict[str, int], settings: dict[str, int]) -
     """The IR does not say which entry it came from, so each one with the settings `now` gets a changed copy."""
     source = kernel.source
     edits: list[Edit] = []
-    for config in (it for it in kernel.configs() if has_settings(it, now)):
+    for config in {ast.dump(it): it for it in kernel.configs() if has_settings(it, now)}.values():
         sizes = {name: node for name, node in constants_of(config).items() if name in settings and name in now}
         changes = source.set_keywords(config, {name: it for name, it in settings.items() if name not in sizes})
         changes += [(source.start(node), source.end(node), str(settings[name])) for name, node in sizes.items()]

@@ -341,4 +341,18 @@ class IrReader {
 
 TritonIr read_triton_ir(std::string_view text) { return IrReader(text).read(); }
 
+std::int64_t largest_tile_bytes(std::string_view text) {
+  constexpr std::string_view start = "tensor<";
+  std::int64_t largest = 0;
+  for (const std::string_view line : split_lines(text)) {
+    // The type of the result comes last.
+    const std::size_t at = line.rfind(start);
+    if (at == std::string_view::npos) continue;
+    const std::string_view shape = before(line.substr(at + start.size()), ">");
+    if (contains(shape, "xf") || contains(shape, "xbf") || contains(line, "tt.dot"))
+      largest = std::max(largest, bytes_of_shape(shape));
+  }
+  return largest;
+}
+
 }  // namespace regpress

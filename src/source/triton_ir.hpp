@@ -28,4 +28,7 @@ struct TritonIr {
 // Throws if the text defines no kernel.
 TritonIr read_triton_ir(std::string_view text);
 
+// Of the floating-point tiles and the matrix products, in the IR of the first stage (a .ttir file).
+std::int64_t largest_tile_bytes(std::string_view text);
+
 }  // namespace regpress

@@ -65,7 +65,7 @@ def test_a_size_is_replayed_and_patched_with_its_grid(capture_of, tmp_path, laun
 
 
 def test_an_autotuner_gets_a_copy_of_the_configuration_that_ran(capture_of):
-    configs = 'triton.Config({"SIZE": 64}), triton.Config({"SIZE": 256})'
+    configs = 'triton.Config({"SIZE": 64}), triton.Config({"SIZE": 256}), triton.Config({"SIZE": 256})'
     file, words = capture_of(BY_META.format(""), f"@triton.autotune([{configs}], key=[])")
     regpress_command(*words, "--assume", "sizes", "--try", "size@SIZE=512,num_warps=8", "--apply")
     assert f'[{configs}, triton.Config({{"SIZE": 512}}, num_warps=8)]' in file.read_text()

@@ -314,3 +314,15 @@ def test_configurations_with_the_same_code_stay_if_they_may_launch_it_differentl
     assert len(pruned(kernels.column_sums, arguments, configs)) == 2
     configs = [triton.Config({"SIZE": 256}, num_stages=stages, pre_hook=Mock()) for stages in (1, 2)]
     assert len(pruned(kernels.column_sums, arguments, configs)) == 2
+
+
+def test_the_search_gives_no_thread_a_tile_that_fills_its_registers(tmp_path, monkeypatch):
+    """With 2 warps the sums take 128 registers. With one they would take 256."""
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path / "cache"))
+    regpress.report(kernels.column_sums, "*fp32", "*fp32", 64, SIZE=8192, gpu="h100")
+    words = ("tune", mock_capture(tmp_path, monkeypatch, "column_sums", 1), "--format", "json")
+    (kernel,) = json.loads(regpress_command(*words).stdout)["kernels"]
+    changes = {it["change"] for it in kernel["variants"]}
+    assert "num_warps=2" in changes
+    assert "num_warps=1" not in changes
+    assert json.loads(regpress_command(*words, "--try", "num_warps=1").stdout)["kernels"][0]["variants"]

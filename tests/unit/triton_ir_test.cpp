@@ -86,6 +86,18 @@ TEST(TritonIr, ALoopKeepsWhatItCarriesAndWhatItReads) {
   EXPECT_FALSE(ir.variable_of_line.contains({"k.py", 4}));
 }
 
+TEST(TritonIr, TheLargestTileIsOfFloatsOrOfAProduct) {
+  constexpr std::string_view loads = R"ir(
+    %at = arith.addi %rows, %columns : tensor<512x512xi32>
+    %0 = tt.load %p : tensor<512x512x!tt.ptr<i8>>
+    %1 = arith.extf %x : tensor<128x64xbf16> to tensor<128x64xf32>
+)ir";
+  constexpr std::string_view product =
+      "%2 = tt.dot %a, %b, %c : tensor<128x32xi8> * tensor<32x256xi8> -> tensor<128x256xi32>";
+  EXPECT_EQ(largest_tile_bytes(loads), 128 * 64 * 4);
+  EXPECT_EQ(largest_tile_bytes(fmt::format("{}{}", loads, product)), 128 * 256 * 4);
+}
+
 TEST(TritonIr, DamagedTextIsReadOrRefused) {
   int refused = 0;
   for (std::size_t at = 0; at < kernel_ir.size(); ++at) {

@@ -137,7 +137,8 @@ bool uses_knob(const Change& change, KnobKind kind) {
 }
 
 bool is_consistent(const Change& change, const TunableKernel& tunable) {
-  if (tunable.triton) return change != Change{} && triton_keywords(tunable, change).has_value();
+  if (tunable.triton)
+    return change != Change{} && triton_keywords(tunable, change) && !overfills_registers(tunable, change);
   // Without Triton at hand, only its cap can be tried, on the PTX.
   if (tunable.is_triton()) return change.register_cap && change == Change{.register_cap = change.register_cap};
   if (tunable.cupy && !suits_cupy(*tunable.cupy, change)) return false;

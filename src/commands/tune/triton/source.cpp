@@ -121,6 +121,18 @@ std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& t
   return known.keywords;
 }
 
+bool overfills_registers(const TunableKernel& tunable, const Change& change) {
+  const TritonSource& source = *tunable.triton;
+  const auto registers = [&](const BlockSizes& sizes, std::int64_t warps) {
+    return largest_tile_bytes(ir_with(source, sizes)) / (4 * warps * source.ir.lanes);
+  };
+  const BlockSizes sizes = block_sizes_in(change);
+  if (!tunable.row.occupancy || (!sizes.empty() && !source.resizing.other_irs.contains(sizes))) return false;
+  const auto warps = change.keywords.find("num_warps");
+  const std::int64_t needed = registers(sizes, warps == change.keywords.end() ? source.ir.warps : warps->second);
+  return needed >= tunable.row.occupancy->register_ceiling && needed > registers({}, source.ir.warps);
+}
+
 fs::path find_in_triton_caches(const Kernel& kernel) {
   constexpr std::size_t longest_stem = 150;  // at which Triton cuts a name
   const std::string& symbol = kernel.name->symbol;

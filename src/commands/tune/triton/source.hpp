@@ -28,6 +28,10 @@ bool is_launch_option(std::string_view keyword);
 // The change as keywords of a launch. Empty if Triton has no keyword for some part of it.
 std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& tunable, const Change& change);
 
+// Whether one tile alone would fill a thread's registers, and take more of them than now. Such a variant cannot win,
+// and ptxas can take many minutes over it.
+bool overfills_registers(const TunableKernel& tunable, const Change& change);
+
 // The binary with the same code in the caches of Triton and of Inductor. Empty if there is none.
 std::filesystem::path find_in_triton_caches(const Kernel& kernel);
 
