@@ -70,6 +70,9 @@ TEST(ProgramOutput, OnlyWhatPlainRunsAgreeOnCounts) {
   EXPECT_FALSE(is_same("seed 1\nsum 5\n", "seed 2\nsum 5\n", "seed 3\nsum 6\n"));
   EXPECT_TRUE(is_same("took 0.02 (s), 1e+03 GB/s\n", "took 0.02 (s), 1e+03 GB/s\n", "took  0.1 (s), 2e+03 GB/s\n"));
   EXPECT_FALSE(is_same("time step 5: 1.25 in 2 ms\n", "time step 5: 1.25 in 3 ms\n", "time step 5: 1.26 in 2 ms\n"));
+  EXPECT_TRUE(is_same("SORT TOOK: 0.000002\n", "SORT TOOK: 0.000002\n", "SORT TOOK: 0.000001\n"));
+  EXPECT_FALSE(is_same("it took 12\n", "it took 12\n", "it took 13\n"));
+  EXPECT_FALSE(is_same("it took 1.5 rounds\n", "it took 1.5 rounds\n", "it took 1.6 rounds\n"));
   EXPECT_FALSE(is_same("PASS\n", "PASS\n", ""));
   EXPECT_FALSE(is_same("PASS\n", "PASS\n", "PASS\nerror\n"));
   EXPECT_TRUE(is_same("a\nretry\nPASS\n", "a\nPASS\n", "a\nretry\nretry\nPASS\n"));

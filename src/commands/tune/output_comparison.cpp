@@ -19,6 +19,12 @@ bool starts_with_unit(std::string_view rest) {
          (!word.empty() && rest.substr(word.size()).starts_with("/s"));
 }
 
+// A bare number is a time only if it is a fraction that ends its line, as in "sorting took: 0.02".
+bool is_bare_time(std::string_view words, std::string_view number, std::string_view rest) {
+  const std::string label = lower_case(words.substr(0, words.find_last_not_of(" :=") + 1));
+  return contains(number, ".") && trim(rest).empty() && (label.ends_with("took") || label.ends_with("elapsed"));
+}
+
 // Timings are masked, since two runs may print the same time by chance.
 std::string without_timings(std::string_view line) {
   std::string plain;
@@ -29,12 +35,13 @@ std::string without_timings(std::string_view line) {
             (line[length - 1] == 'e' && contains("+-", line.substr(length, 1))) ||
             (line[length] == 'e' && length + 1 < line.size() && !is_letter(line[length + 1]))))
       ++length;
-    if (is_digit(line[0]) && starts_with_unit(line.substr(length))) {
+    const std::string_view rest = line.substr(length);
+    if (is_digit(line[0]) && (starts_with_unit(rest) || is_bare_time(plain, line.substr(0, length), rest))) {
       plain.erase(plain.find_last_not_of(' ') + 1).append(" #");
     } else {
       plain += line.substr(0, length);
     }
-    line.remove_prefix(length);
+    line = rest;
   }
   return plain;
 }
