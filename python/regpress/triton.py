@@ -1,6 +1,7 @@
 """Prunes the configurations of Triton's autotuner."""
 
 import contextlib
+import functools
 import os
 import sys
 import tempfile
@@ -34,14 +35,12 @@ class _Trial:
     code: Future[_triton.Code | None] = field(default_factory=Future)
     is_twin: bool = False  # a sibling has the same code
 
-    def is_sibling_of(self, other: "_Trial") -> bool:
-        # A kernel's own parameter of this name may decide its grid.
-        ignored = {} if "num_stages" in self.specialisation.source.fn.arg_names else {"num_stages": None}
-        mine, theirs = (
-            (it.config.all_kwargs() | ignored, it.config.pre_hook, it.specialisation.source.hash())
-            for it in (self, other)
-        )
-        return mine == theirs
+    @functools.cached_property
+    def family(self) -> object:
+        """Equal for siblings. A kernel's own parameter num_stages may decide its grid, so that one counts."""
+        source = self.specialisation.source
+        ignored = {} if "num_stages" in source.fn.arg_names else {"num_stages": None}
+        return source.hash(), self.config.all_kwargs() | ignored, self.config.pre_hook
 
     def compile(self, compile_watched: _triton.WatchedCompiler, gpu: str | None) -> None:
         earlier = [it.code for it in self.siblings]
@@ -75,7 +74,7 @@ def _kept(function: Any, configs: Sequence[Any], given: Mapping[str, Any], gpu: 
                 ((jit, keywords),) = _triton.launches(function, (), {**given, **config.all_kwargs()})
                 specialisation = _triton.Specialisation(jit, (), keywords, target)
                 trial = _Trial(number, config, specialisation, Path(folder, f"{number}.ttgir"))
-                trial.siblings = [it for it in trials if it.is_sibling_of(trial)]
+                trial.siblings = [it for it in trials if it.family == trial.family]
                 trials.append(trial)
         with _triton.watching_gpu_ir(target) as compile_watched, ThreadPoolExecutor(jobs) as pool:
             # Each waits for its earlier siblings, so those start first.
