@@ -139,13 +139,15 @@ void captured_graph(const Program& program) {
 void built_graph(const Program& program) {
   void* pinned = nullptr;
   check(cuMemHostAlloc(&pinned, threads * sizeof(float), 0));
+  CUdeviceptr filled = sequence();
   CUdeviceptr data = sequence();
   CUdeviceptr out = sequence();
   std::size_t stride = 1;
-  std::array<void*, 3> in_place = {&data, &data, &stride};
+  // Several blocks that add in place would race.
+  std::array<void*, 3> from_fill = {&data, &filled, &stride};
   std::array<void*, 3> from_host = {&out, static_cast<void*>(&pinned), &stride};
-  const CUDA_MEMSET_NODE_PARAMS fill{data, 0, std::bit_cast<unsigned>(40.0F), sizeof(float), threads, 1};
-  CUDA_KERNEL_NODE_PARAMS first{function_of(program.module, "add_first"), 1, 1, 1, threads, 1, 1, 0, in_place.data()};
+  const CUDA_MEMSET_NODE_PARAMS fill{filled, 0, std::bit_cast<unsigned>(40.0F), sizeof(float), threads, 1};
+  CUDA_KERNEL_NODE_PARAMS first{function_of(program.module, "add_first"), 1, 1, 1, threads, 1, 1, 0, from_fill.data()};
   const CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
                            .srcDevice = data,
                            .srcPitch = threads * sizeof(float),
@@ -289,9 +291,10 @@ void dense(const Program& program) {
 // Two launches of set-up, then three in the range "step", one of them in an inner range, and one after it.
 void phases(const Program& program) {
   const CUdeviceptr data = sequence();
+  const CUdeviceptr other = sequence();
   nvtxRangePushA("set-up");
   program.add("add_first", data, data);
-  program.add("add_second", data, data, 2);
+  program.add("add_second", other, data, 2);
   nvtxRangePop();
   nvtxRangePushA("step 1");
   nvtxRangePushA("inner");
