@@ -21,8 +21,9 @@ bool starts_with_unit(std::string_view rest) {
 
 // A bare number is a time only if it is a fraction that ends its line, as in "sorting took: 0.02".
 bool is_bare_time(std::string_view words, std::string_view number, std::string_view rest) {
+  if (!contains(number, ".") || !trim(rest).empty()) return false;
   const std::string label = lower_case(words.substr(0, words.find_last_not_of(" :=") + 1));
-  return contains(number, ".") && trim(rest).empty() && (label.ends_with("took") || label.ends_with("elapsed"));
+  return label.ends_with("took") || label.ends_with("elapsed");
 }
 
 // Timings are masked, since two runs may print the same time by chance.
