@@ -10,6 +10,11 @@
 namespace regpress {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+// How long one request to stop may take to reach every process, on a busy machine.
+constexpr std::chrono::seconds delivery_time{2};
+
 struct Registry {
   std::recursive_mutex mutex;
   CleanupList leftovers;
@@ -30,24 +35,35 @@ void end_processes(const std::set<pid_t>& processes, int signal) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
-bool passes_on(int signal, const siginfo_t& origin, const sigset_t& signals) {
-  const pid_t process = std::exchange(CleanupLock()->first_to_stop, 0);
-  const bool finishes_early = process == 0 && signal == SIGINT && std::exchange(CleanupLock()->can_finish_early, false);
-  if (process == 0 && !finishes_early) return false;
-  CleanupLock()->is_asked_to_finish = finishes_early;
-  // The terminal signals its whole group, and a second Ctrl-C would cut the program's own handler short.
-  if (process != 0 && origin.si_code != SI_KERNEL) ::kill(process, signal);
-  // `timeout` sends its signal twice: to its child, and to its group.
-  std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  const timespec now{};
-  ::sigtimedwait(&signals, nullptr, &now);
+// Gives a signal to the watched program or to the search, if one of them takes it.
+bool passes_on(int signal, bool is_from_terminal) {
+  const CleanupLock leftovers;
+  if (const pid_t process = std::exchange(leftovers->first_to_stop, 0)) {
+    // The terminal signals its whole group, and a second Ctrl-C would cut the program's own handler short.
+    if (!is_from_terminal) ::kill(process, signal);
+    return true;
+  }
+  const auto stopped_at = std::exchange(leftovers->stopped_at, std::nullopt);
+  if (stopped_at && Clock::now() < *stopped_at + delivery_time) return true;
+  if (signal != SIGINT || !std::exchange(leftovers->can_finish_early, false)) return false;
+  leftovers->is_asked_to_finish = true;
   return true;
 }
 
+int fatal_signal(const sigset_t& signals) {
+  for (Clock::time_point echoes_until;;) {
+    siginfo_t origin{};
+    const int signal = ::sigwaitinfo(&signals, &origin);
+    const bool is_from_terminal = origin.si_code == SI_KERNEL;
+    // `timeout` sends its signal twice: to its child, and to its group.
+    if (signal <= 0 || (!is_from_terminal && Clock::now() < echoes_until)) continue;
+    if (!passes_on(signal, is_from_terminal)) return signal;
+    echoes_until = Clock::now() + delivery_time;
+  }
+}
+
 void await_signal(sigset_t signals) {
-  siginfo_t origin{};
-  int signal = 0;
-  while (signal <= 0 || passes_on(signal, origin, signals)) signal = ::sigwaitinfo(&signals, &origin);
+  const int signal = fatal_signal(signals);
   const CleanupLock leftovers;
   end_processes(leftovers->processes, signal);
   std::error_code ignored;

@@ -4,8 +4,10 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <filesystem>
 #include <mutex>
+#include <optional>
 #include <set>
 
 namespace regpress {
@@ -14,6 +16,8 @@ struct CleanupList {
   std::set<std::filesystem::path> paths;
   std::set<pid_t> processes;  // negative for a whole group
   pid_t first_to_stop = 0;    // the first signal ends only this process, so that its results can still be saved
+  // When that process ended. A signal that is sent to both may end it before the signal is seen here.
+  std::optional<std::chrono::steady_clock::time_point> stopped_at;
   // While the first is set, the first Ctrl-C only sets the second, so that a search can give its best so far.
   bool can_finish_early = false;
   bool is_asked_to_finish = false;

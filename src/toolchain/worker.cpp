@@ -77,7 +77,8 @@ int run_attached(const Words& words, const Words& variables, bool takes_first_si
                                       {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO});
   if (takes_first_signal) CleanupLock()->first_to_stop = program;
   const int status = wait_for_exit(program);
-  CleanupLock()->first_to_stop = 0;
+  const CleanupLock leftovers;
+  if (std::exchange(leftovers->first_to_stop, 0) != 0) leftovers->stopped_at = std::chrono::steady_clock::now();
   return status;
 }
 
