@@ -26,13 +26,21 @@ def settings_in(words: list[str]) -> dict[str, int]:
     return {name: int(value) for name, value in (word.split("=") for word in words)}
 
 
+def take_split(settings: dict[str, int]) -> dict[int, int]:
+    names = [it for it in settings if it.startswith("worker_num_regs@")]
+    return {int(it.partition("@")[2]): settings.pop(it) for it in names}
+
+
 def edit(path: str, kernel: str, words: list[str]) -> list[launches.Edit]:
     now, settings = settings_in(words[: words.index("to")]), settings_in(words[words.index("to") + 1 :])
     found = launches.Kernel(path, kernel)
-    if found.tuner:
-        return launches.add_configs(found, now, settings)
-    sizes = {name: settings.pop(name) for name in now.keys() & settings.keys() - launches.CONFIG_DEFAULTS.keys()}
-    changes = [*block_sizes.set_sizes(found, sizes), *launches.set_launch_keywords(found, settings)]
+    split_now, split = take_split(now), take_split(settings)
+    changes = launches.set_worker_registers(found, split_now, split) if split else []
+    if settings and found.tuner:
+        changes += launches.add_configs(found, now, settings)
+    elif settings:
+        sizes = {name: settings.pop(name) for name in now.keys() & settings.keys() - launches.CONFIG_DEFAULTS.keys()}
+        changes += [*block_sizes.set_sizes(found, sizes), *launches.set_launch_keywords(found, settings)]
     return [{"offset": start, "length": end - start, "text": text} for start, end, text in changes]
 
 

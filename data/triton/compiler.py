@@ -13,7 +13,6 @@ import types
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 SUPPORTED = ("3.5", "3.6")
 
@@ -43,7 +42,8 @@ def compile_ir(ir: str, metadata_file: str, cache: str, settings: dict[str, int]
     foreign = ("extern_libs", "ir_override", "ptx_options")
     options = {name: as_tuples(value) for name, value in metadata.items() if name not in foreign}
     # The key of Triton's own files takes a third of the time, and an empty cache has no use for it.
-    with contextlib.redirect_stdout(sys.stderr), mock.patch("triton.runtime.cache.triton_key", str):
+    vars(importlib.import_module("triton.runtime.cache"))["triton_key"] = str
+    with contextlib.redirect_stdout(sys.stderr):
         kernel = importlib.import_module("triton").compile(ir, target=target, options=options | settings)
     return json.dumps(kernel.metadata._asdict(), default=vars).encode() + b"\0" + bytes(kernel.kernel)
 

@@ -55,18 +55,29 @@ def name_of(node: ast.expr) -> str:
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
 
 
+def is_renamed(function: ast.FunctionDef) -> bool:
+    """With `repr`, triton.jit lets a function compute the kernel's name."""
+    calls = (it for it in function.decorator_list if isinstance(it, ast.Call) and name_of(it.func) == "jit")
+    return any(keyword.arg == "repr" for it in calls for keyword in it.keywords)
+
+
 class Kernel:
-    def __init__(self, path: str, name: str) -> None:
+    def __init__(self, path: str, place: str) -> None:
+        """`place` is the kernel's name, and may go on with a colon and the line of its definition."""
         self.path, self.source = path, Source(path)
+        name, _, line = place.partition(":")
         nodes = list(ast.walk(self.source.tree))
-        functions = [it for it in nodes if isinstance(it, ast.FunctionDef) and it.name == name]
+        definitions = [it for it in nodes if isinstance(it, ast.FunctionDef)]
+        functions = [it for it in definitions if (str(it.lineno) == line if is_renamed(it) else it.name == name)]
         if len(functions) != 1:
             sys.exit(f"{path} does not define one function {name}")
         self.function = functions[0]
         self.decorators = {name_of(it.func): it for it in self.function.decorator_list if isinstance(it, ast.Call)}
         self.tuner = self.decorators.get("autotune")
         calls = [it for it in nodes if isinstance(it, ast.Call)]
-        self.launches = [it for it in calls if isinstance(it.func, ast.Subscript) and name_of(it.func.value) == name]
+        self.launches = [
+            it for it in calls if isinstance(it.func, ast.Subscript) and name_of(it.func.value) == self.function.name
+        ]
 
     def launch(self) -> ast.Call:
         if len(self.launches) != 1:
@@ -95,10 +106,10 @@ def has_settings(config: ast.Call, settings: dict[str, int]) -> bool:
     return all(given.get(name, CONFIG_DEFAULTS.get(name)) == value for name, value in settings.items())
 
 
-def add_configs(kernel: Kernel, now: dict[str, int], settings: dict[str, int]) -> list[Edit]:
+def add_configs(kernel: Kernel, now: dict[str, int], settings: dict[str, int]) -> list[Replacement]:
     """The IR does not say which entry it came from, so each one with the settings `now` gets a changed copy."""
     source = kernel.source
-    edits: list[Edit] = []
+    edits: list[Replacement] = []
     for config in {ast.dump(it): it for it in kernel.configs() if has_settings(it, now)}.values():
         sizes = {name: node for name, node in constants_of(config).items() if name in settings and name in now}
         changes = source.set_keywords(config, {name: it for name, it in settings.items() if name not in sizes})
@@ -107,10 +118,27 @@ def add_configs(kernel: Kernel, now: dict[str, int], settings: dict[str, int]) -
         for start, end, text in sorted(changes, reverse=True):
             copy = copy[:start] + text.encode() + copy[end:]
         text = source.separator_before(config) + copy[source.start(config) :].decode()
-        edits.append({"offset": source.end(config), "length": 0, "text": text})
+        edits.append((source.end(config), source.end(config), text))
     if not edits:
         sys.exit("its autotuner's configurations are not written out as a list; add one with these keywords")
     return edits
+
+
+def set_worker_registers(kernel: Kernel, now: dict[int, int], split: dict[int, int]) -> list[Replacement]:
+    """Changes entries of worker_num_regs, if the kernel's own call of warp_specialize spells out the present ones."""
+    calls = [
+        it for it in ast.walk(kernel.function) if isinstance(it, ast.Call) and name_of(it.func) == "warp_specialize"
+    ]
+    if len(calls) != 1:
+        sys.exit(f"its own function calls warp_specialize in {len(calls)} places, and not in one")
+    given = [*calls[0].args[-1:], *(it.value for it in calls[0].keywords if it.arg == "worker_num_regs")]
+    entries = given[-1].elts if given and isinstance(given[-1], ast.List | ast.Tuple) else []
+    literals = {at: it.value for at, it in enumerate(entries) if isinstance(it, ast.Constant)}
+    if len(entries) != len(now) or not split.keys() <= literals.keys():
+        sys.exit(f"line {calls[0].lineno} computes worker_num_regs, so other launches may need other values")
+    if not literals.items() <= now.items():
+        sys.exit(f"line {calls[0].lineno} has other registers than the kernel was compiled with")
+    return [(kernel.source.start(entries[at]), kernel.source.end(entries[at]), str(it)) for at, it in split.items()]
 
 
 def set_launch_keywords(kernel: Kernel, settings: dict[str, int]) -> list[Replacement]:

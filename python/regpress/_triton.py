@@ -70,8 +70,6 @@ class Specialisation:
 
     def __init__(self, function: Any, args: Sequence[Any], keywords: Mapping[str, Any], target: Any) -> None:
         jit, compiler = module(".runtime.jit"), module(".compiler")
-        if function.is_gluon():
-            raise Error("a Gluon function cannot be compiled here; pass the compiled kernel")
         self.target = target
         self.backend = compiler.make_backend(target)
         if twice := keywords.keys() & set(function.arg_names[: len(args)]) or len(args) > len(function.arg_names):
@@ -94,13 +92,14 @@ class Specialisation:
         for position, name in named_types.items():
             types[position] = (name, usual if name.startswith("*") else None)
         self.options, signature, constants, attributes = function._pack_args(self.backend, given, bound, types, options)
-        self.source = compiler.ASTSource(function, signature, constants, attributes)
+        kind = module(".experimental.gluon._runtime").GluonASTSource if function.is_gluon() else compiler.ASTSource
+        self.source = kind(function, signature, constants, attributes)
 
     def compile(self) -> Any:
         return module().compile(self.source, target=self.target, options=self.options.__dict__)
 
     def ir(self) -> str:
-        """Stops after the first stage, whose IR has no layouts yet."""
+        """Stops after the first stage, whose IR has layouts only in Gluon."""
         ir = module("._C.libtriton").ir
         context = ir.context()
         ir.load_dialects(context)
@@ -109,7 +108,7 @@ class Specialisation:
         code = self.source.make_ir(self.target, self.options, functions, self.backend.get_module_map(), context)
         stages: dict[str, Any] = {}
         self.backend.add_stages(stages, self.options, self.source.language)
-        return str(stages["ttir"](code, {"target": self.target, **self.options.__dict__}))
+        return str(stages[self.source.ext](code, {"target": self.target, **self.options.__dict__}))
 
 
 class Code(NamedTuple):
@@ -152,7 +151,7 @@ def watching_gpu_ir(target: Any) -> Iterator[WatchedCompiler]:
         kernel = specialisation.compile()
         # No stage has run for a kernel that the cache had.
         if vars(own).pop("watch", None):
-            watch(Code.of(kernel.asm["ttir"], kernel.asm["ttgir"]))
+            watch(Code.of(kernel.asm["ttir" if "ttir" in kernel.asm else "source"], kernel.asm["ttgir"]))
 
     with _watch_lock:
         add_stages = backend.add_stages
@@ -164,7 +163,7 @@ def write_compiled(kernel: Any, folder: Path) -> Path:
     """Leaves the files as they lie in Triton's cache, and returns their common stem."""
     folder.mkdir(exist_ok=True)
     stem = folder / str(kernel.name)[:150]
-    for extension in ("cubin", "hsaco", "ttir", "ttgir"):
+    for extension in ("cubin", "hsaco", "source", "ttir", "ttgir"):
         if extension in kernel.asm:
             content = kernel.asm[extension]
             Path(f"{stem}.{extension}").write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -191,12 +190,12 @@ def write_halves(
         raise TypeError(f"{name} is no integer argument of {function.__name__}")
     half = given[name] // 2
     try:
-        ir = Specialisation(function, (), given | {name: half}, target).ir() if half else ""
+        if half:
+            smaller = Specialisation(function, (), given | {name: half}, target)
+            Path(f"{stem}.{name}={half}.{smaller.source.ext}").write_text(smaller.ir(), encoding="utf-8")
     except module(".compiler.errors").CompilationError:
         # The tile has become too small for one of its operations.
         return
-    if ir:
-        Path(f"{stem}.{name}={half}.ttir").write_text(ir, encoding="utf-8")
 
 
 def write(

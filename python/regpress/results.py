@@ -72,6 +72,25 @@ class TilePeak:
 
 
 @dataclass(frozen=True)
+class RegisterUse:
+    registers: int
+    peak_live: int
+    spill_instructions: int
+    is_starved: bool
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Partition:
+    worker: int | None
+    warps: int
+    requested_registers: int | None
+    use: RegisterUse | None
+    tiles: list[Tile]
+
+
+@dataclass(frozen=True)
 class TriedEdit:
     edits: list[str]
     patch: str
@@ -95,6 +114,7 @@ class ExplainedKernel(Kernel):
     peak_live: int | None
     holders: list[Holder] | None
     tile_peak: TilePeak | None
+    partitions: list[Partition] | None
     findings: list[Finding] | None
 
 

@@ -27,10 +27,9 @@ def _dropped(files: Iterable[Path], *flags: str) -> set[Path]:
 class _Trial:
     """One configuration on its way through the compiler."""
 
-    number: int
     config: Any
     specialisation: _triton.Specialisation
-    file: Path  # for its GPU IR
+    file: Path  # for its GPU IR, named after its position among the configurations
     siblings: list["_Trial"] = field(default_factory=list)  # that come before it, and differ only in num_stages
     code: Future[_triton.Code | None] = field(default_factory=Future)
     is_twin: bool = False  # a sibling has the same code
@@ -47,8 +46,9 @@ class _Trial:
 
         def judge(code: _triton.Code) -> None:
             self.code.set_result(code)
-            self.file.write_text(code.gpu_ir, encoding="utf-8")
             self.is_twin = any(it.result() == code for it in earlier)
+            if not self.is_twin:
+                self.file.write_text(code.gpu_ir, encoding="utf-8")
             if self.is_twin or _dropped([self.file], "--strict", *flag("gpu", gpu)):
                 raise Error("it is dropped")
 
@@ -73,18 +73,18 @@ def _kept(function: Any, configs: Sequence[Any], given: Mapping[str, Any], gpu: 
             with contextlib.suppress(Exception):
                 ((jit, keywords),) = _triton.launches(function, (), {**given, **config.all_kwargs()})
                 specialisation = _triton.Specialisation(jit, (), keywords, target)
-                trial = _Trial(number, config, specialisation, Path(folder, f"{number}.ttgir"))
+                trial = _Trial(config, specialisation, Path(folder, f"{number}.ttgir"))
                 trial.siblings = [it for it in trials if it.family == trial.family]
                 trials.append(trial)
         with _triton.watching_gpu_ir(target) as compile_watched, ThreadPoolExecutor(jobs) as pool:
             # Each waits for its earlier siblings, so those start first.
             for trial in sorted(trials, key=lambda it: len(it.siblings)):
                 pool.submit(trial.compile, compile_watched, gpu)
-        files = [it.file for it in trials if it.file.exists() and not it.is_twin]
+        files = [it.file for it in trials if it.file.exists()]
         if not files:
             raise Error("none of them compiles")
         dropped_files = _dropped(files, *flag("gpu", gpu))
-    dropped = {it.number for it in trials if it.is_twin or it.file in dropped_files}
+    dropped = {int(it.file.stem) for it in trials if it.is_twin or it.file in dropped_files}
     # If none can launch, Triton's own error says why.
     return [it for number, it in enumerate(configs) if number not in dropped] or list(configs)
 

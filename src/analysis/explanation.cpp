@@ -62,7 +62,6 @@ std::optional<int> next_step_live_of(const KernelAnalysis& analysis) {
 
 Explanation explanation_of(const KernelAnalysis& analysis, bool with_listing) {
   Explanation explanation{.unknown_opcodes = analysis.code.unknown_opcodes,
-                          .reallocations = analysis.code.register_reallocations,
                           .register_flag = analysis.code.register_flag,
                           .gap = gap_of(analysis),
                           .next_step_live = next_step_live_of(analysis),
@@ -74,6 +73,7 @@ Explanation explanation_of(const KernelAnalysis& analysis, bool with_listing) {
                           .source = source_pressure(analysis)};
   for (const Function& function : analysis.code.functions)
     explanation.instructions += static_cast<int>(function.instructions.size());
+  for (const auto& [address, count] : analysis.code.register_reallocations) explanation.reallocations.push_back(count);
   add_peaks(analysis, explanation);
   add_holders(analysis, explanation);
   if (explanation.next_step_live) explanation.out_of_reach = floor_above(analysis, *explanation.next_step_live);

@@ -37,7 +37,12 @@ std::optional<TritonIr> triton_ir_beside(const std::filesystem::path& file) {
   std::error_code missing;
   if (!std::filesystem::is_regular_file(ir, missing)) return std::nullopt;
   try {
-    return read_triton_ir(decode_text(Buffer::open(ir)->bytes()));
+    TritonIr read = read_triton_ir(decode_text(Buffer::open(ir)->bytes()));
+    // Only Gluon knows the warps before the first pass.
+    const std::filesystem::path first = std::filesystem::path(file).replace_extension(".source");
+    read.is_gluon =
+        std::filesystem::is_regular_file(first, missing) && contains(Buffer::open(first)->bytes(), "\"ttg.num-warps\"");
+    return read;
   } catch (const Error& error) {
     throw Error("Triton's IR in {} cannot be used: {}", ir.filename().string(), error.what());
   }

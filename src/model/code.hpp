@@ -191,7 +191,7 @@ struct KernelCode {
   std::optional<std::int64_t> grid_size_offset;
   std::optional<Register> parameter_pointer;  // where there is no bank, the parameters are loaded through this
   std::vector<std::pair<Register, SpecialRegister>> initial_indices;
-  std::vector<int> register_reallocations;  // the counts that setmaxnreg asks for
+  std::map<std::uint32_t, int> register_reallocations;  // the count that each setmaxnreg asks for, by its address
 
   std::optional<std::int64_t> own_frame_bytes;  // without the callees'
   std::optional<std::int64_t> object_bytes;     // the part that holds arrays and buffers

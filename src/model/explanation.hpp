@@ -12,8 +12,8 @@
 
 #include "model/code.hpp"
 #include "model/finding.hpp"
+#include "model/partition.hpp"
 #include "model/report.hpp"
-#include "model/tile.hpp"
 
 namespace regpress {
 
@@ -136,7 +136,9 @@ struct Explanation {
   std::optional<RegisterFloor> out_of_reach;  // set if the floor is above that peak
 
   std::vector<Holder> holders;
-  std::optional<TilePeak> tiles;  // of a Triton kernel whose IR was found
+  std::optional<TilePeak> tiles;      // of a Triton kernel whose IR was found
+  std::vector<Partition> partitions;  // if its warps are specialised
+  bool is_gluon = false;
   std::vector<RegisterShare> inlined;
   std::vector<RegisterShare> unrolled;
   std::optional<LocalMemory> local_memory;

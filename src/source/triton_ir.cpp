@@ -2,6 +2,8 @@
 #include "source/triton_ir.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <ranges>
 #include <set>
 
 #include "base/error.hpp"
@@ -28,7 +30,9 @@ NamedLocation resolve(std::string_view text, const MlirAliases& aliases, int& st
     const auto frames = split_outside_brackets(inside(text.find('(')), " at ");
     const NamedLocation callee = resolve(frames.front(), aliases, steps_left);
     NamedLocation caller = resolve(frames.back(), aliases, steps_left);
-    if (!callee.location.has_line() || contains(callee.location.file, "/triton/language/")) return caller;
+    const std::string& file = callee.location.file;
+    if (!callee.location.has_line() || contains(file, "/triton/language/") || contains(file, "/gluon/language/"))
+      return caller;
     return {callee.name.empty() ? caller.name : callee.name, callee.location};
   }
   if (!text.starts_with('"')) return {};
@@ -79,7 +83,9 @@ class IrReader {
   TritonIr read() && {
     for (; at_ < lines_.size(); ++at_) read_line(trim(lines_[at_]));
     if (ir_.kernel.empty() || ir_.warps < 1 || ir_.lanes < 1) throw Error("it is not the GPU IR of a Triton kernel");
-    if (is_one_block_) find_peak();
+    if (is_one_block_) find_peaks();
+    if (std::ranges::count_if(ir_.partitions, [](const Partition& it) { return !it.worker; }) > 1)
+      ir_.partitions.clear();
     return std::move(ir_);
   }
 
@@ -116,7 +122,8 @@ class IrReader {
       }
       it.text = after(it.text, " = ").value_or("");
     }
-    it.name = before(before(it.text.substr(it.text.starts_with('"') ? 1 : 0), " "), "\"");
+    it.name = it.text.substr(it.text.starts_with('"') ? 1 : 0);
+    it.name = it.name.substr(0, it.name.find_first_of(" \"("));
     return it;
   }
 
@@ -143,6 +150,7 @@ class IrReader {
     if (operation.name == "scf.yield" && !regions_.empty() && regions_.back().yielded.empty())
       regions_.back().yielded = operands;
     note_buffer(operation);
+    note_partition(operation);
     line.ends_with('{') ? open_region(operation) : define_results(operation, operands);
   }
 
@@ -158,6 +166,32 @@ class IrReader {
       }
     }
     return operands;
+  }
+
+  // The regions of warp_specialize start on the lines after it.
+  void note_partition(const IrOperation& operation) {
+    ir_.calls_driver |= is_among(operation.name, "tt.assert tt.print");
+    if (operation.name == "ttg.warp_specialize") {
+      ir_.has_specialised_warps = true;
+      requests_ = split(before(after(operation.text, "requestedRegisters = array<i32:").value_or(""), ">"), ',');
+    }
+    const auto worker = operation.name.starts_with("partition")
+                            ? parse_integer(operation.name.substr(std::strlen("partition")))
+                            : std::nullopt;
+    if (worker || operation.name == "default") {
+      const auto warps = parse_integer(leading_word(after(operation.text, " num_warps(").value_or("")));
+      Partition& partition = ir_.partitions.emplace_back(
+          Partition{.worker = worker, .warps = std::clamp(warps.value_or(ir_.warps), 1, 1024)});
+      if (worker >= 0 && worker < std::ssize(requests_)) {
+        if (const auto count = parse_integer(trim(requests_[*worker])))
+          partition.requested_registers = std::clamp(*count, 0, 1024);
+      }
+      partition_depth_ = regions_.size() + 1;
+    }
+    if (!partition_depth_) return;
+    if (ir_.partitions.back().worker) worker_of_line_[at_] = ir_.partitions.size() - 1;
+    if (operation.origin.location.has_line() && !operation.name.starts_with("ttg.warp_"))
+      ir_.partitions.back().lines.insert(operation.origin.location);
   }
 
   // A buffer that the IR frees by itself is allocated from one line to the other.
@@ -227,7 +261,6 @@ class IrReader {
     Region& region = regions_.emplace_back(Region{operation, at_});
     if (operation.text.starts_with("tt.func public @"))
       ir_.kernel = leading_word(after(operation.text, "@").value_or(""));
-    ir_.has_specialised_warps |= operation.name == "ttg.warp_specialize";
     if (!is_loop(region)) return;
     ir_.has_loop = true;
     const std::vector<std::string_view> types = operation.result_types();
@@ -245,6 +278,7 @@ class IrReader {
 
   // A region's location, and a reduction's types, are printed at its end.
   void close_region(const IrOperation& end) {
+    if (regions_.size() == partition_depth_) partition_depth_.reset();
     Region region = std::move(regions_.back());
     regions_.pop_back();
     IrOperation& operation = region.operation;
@@ -299,28 +333,48 @@ class IrReader {
     }
   }
 
+  // The position among the partitions of the worker that runs a line. The default partition's warps run all the others.
+  [[nodiscard]] std::optional<std::size_t> worker_at(std::size_t line) const {
+    const auto found = worker_of_line_.find(line);
+    return found == worker_of_line_.end() ? std::nullopt : std::optional(found->second);
+  }
+
   // A result can take the registers of an operand that dies, so a value counts up to the line before its last use.
-  void find_peak() {
+  [[nodiscard]] TilePeak peak_of(std::optional<std::size_t> worker) const {
+    auto own = values_ | std::views::filter([&](const Value& it) { return worker_at(it.first) == worker; });
     std::vector<std::int64_t> changes(lines_.size());
-    for (const Value& it : values_) {
+    for (const Value& it : own) {
       changes[it.first] += it.tile.registers;
       changes[it.last] -= it.tile.registers;
     }
-    std::size_t peak = 0;
+    TilePeak peak{.warps = worker ? ir_.partitions[*worker].warps : ir_.warps};
+    std::size_t peak_line = 0;
     std::int64_t live = 0;
     std::int64_t most = 0;
     for (std::size_t line = 0; line < changes.size(); ++line) {
       live += changes[line];
-      if (live <= most || !origins_.contains(line) || !origins_.at(line).has_line()) continue;
+      if (live <= most || !origins_.contains(line) || !origins_.at(line).has_line() || worker_at(line) != worker)
+        continue;
       most = live;
-      peak = line;
+      peak_line = line;
+      peak.location = origins_.at(line);
     }
-    for (const Value& it : values_) {
-      if (it.first <= peak && peak < it.last) ir_.peak.tiles.push_back(it.tile);
+    for (const Value& it : own) {
+      if (it.first <= peak_line && peak_line < it.last) peak.tiles.push_back(it.tile);
     }
-    std::ranges::stable_sort(ir_.peak.tiles, std::greater(), &Tile::registers);
-    ir_.peak.location = origins_[peak];
-    ir_.peak.warps = ir_.warps;
+    std::ranges::stable_sort(peak.tiles, std::greater(), &Tile::registers);
+    return peak;
+  }
+
+  void find_peaks() {
+    constexpr std::size_t most_partitions = 64;  // more are a sign of damage, and would take long
+    ir_.peak = peak_of(std::nullopt);
+    const std::vector<Tile> default_tiles = ir_.peak.tiles;
+    for (std::size_t at = 0; at < std::min(ir_.partitions.size(), most_partitions); ++at) {
+      const TilePeak peak = ir_.partitions[at].worker ? peak_of(at) : TilePeak{.tiles = default_tiles};
+      ir_.partitions[at].tiles = peak.tiles;
+      if (peak.registers() > ir_.peak.registers()) ir_.peak = peak;
+    }
   }
 
   std::vector<std::string_view> lines_;
@@ -335,6 +389,9 @@ class IrReader {
   std::set<SourceLocation> loop_lines_;
   std::map<std::string, std::size_t, std::less<>> buffers_;  // the line that allocates each
   std::vector<std::int64_t> shared_by_line_;
+  std::vector<std::string_view> requests_;      // the registers of the latest warp_specialize's workers
+  std::optional<std::size_t> partition_depth_;  // among the regions, while the latest partition is open
+  std::map<std::size_t, std::size_t> worker_of_line_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <map>
 #include <string_view>
 
-#include "model/tile.hpp"
+#include "model/partition.hpp"
 
 namespace regpress {
 
@@ -17,6 +17,10 @@ struct TritonIr {
   bool has_loop = false;
   bool has_float_reduction = false;  // whose order of summation depends on the number of warps
   bool has_specialised_warps = false;
+  bool calls_driver = false;  // to assert or to print
+  bool is_gluon = false;      // its author chose its layouts and its partitions, and it has no IR of the first stage
+
+  std::vector<Partition> partitions;  // the default one first; empty unless the warps are specialised in one place
 
   TilePeak peak;
   // The registers of the floating-point tiles that one loop carries, which no schedule can free.

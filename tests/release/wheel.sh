@@ -16,4 +16,4 @@ EXAMPLES=$source_folder/examples in_environment python newest -m pytest --quiet 
 
 make_environment python-oldest oldest
 oldest/bin/pip install --quiet --no-index "$wheel"
-in_environment python-oldest oldest -m pytest --quiet tests/test_{triton,block_sizes}.py -k 'not doubt and not words and not search and not alone'
+in_environment python-oldest oldest -m pytest --quiet tests/test_{triton,block_sizes,gluon}.py -k 'not doubt and not words and not search and not alone'

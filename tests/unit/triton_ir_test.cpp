@@ -40,6 +40,51 @@ module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.targ
 #library = loc(callsite("/lib/triton/language/standard.py":290:36 at #all))
 )ir";
 
+constexpr std::string_view specialised_ir = R"ir(
+#four = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+#eight = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [8], order = [0]}>
+module attributes {"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
+  tt.func public @k(%p: !tt.ptr<f32>) attributes {noinline = false} {
+    %kept = tt.load %0 : tensor<1024x!tt.ptr<f32>, #four> loc("kept"("k.py":2:4))
+    ttg.warp_specialize(%p) attributes {requestedRegisters = array<i32: 24, 96>}
+    default {
+      tt.store %0, %kept : tensor<1024x!tt.ptr<f32>, #four> loc("k.py":3:4)
+      ttg.warp_yield loc("k.py":1:0)
+    }
+    partition0(%arg1: !tt.ptr<f32> loc(unknown)) num_warps(1) {
+      tt.print " row: " {hex = false, isSigned = array<i32: 1>} : %row : i32 loc("k.py":4:4)
+      ttg.warp_return loc("k.py":1:0)
+    }
+    partition1(%arg1: !tt.ptr<f32> loc(unknown)) num_warps(8) {
+      %wide = tt.load %1 : tensor<8192x!tt.ptr<f32>, #eight> loc("wide"("k.py":5:4))
+      tt.store %1, %wide : tensor<8192x!tt.ptr<f32>, #eight> loc("k.py":6:4)
+      ttg.warp_return loc("k.py":1:0)
+    } : (!tt.ptr<f32>) -> () loc("k.py":1:0)
+    tt.store %0, %kept : tensor<1024x!tt.ptr<f32>, #four> loc("k.py":7:4)
+    tt.return loc("k.py":1:0)
+  } loc("k.py":1:0)
+}
+)ir";
+
+TEST(TritonIr, EachPartitionHasItsOwnWarpsAndTiles) {
+  using ::testing::ElementsAre;
+  using ::testing::Field;
+  const TritonIr ir = read_triton_ir(specialised_ir);
+  EXPECT_TRUE(ir.has_specialised_warps);
+  EXPECT_TRUE(ir.calls_driver);
+  EXPECT_THAT(ir.partitions,
+              ElementsAre(Field(&Partition::warps, 4), Field(&Partition::warps, 1), Field(&Partition::warps, 8)));
+  const Partition& wide = ir.partitions.at(2);
+  EXPECT_EQ(wide.worker, 1);
+  EXPECT_EQ(wide.requested_registers, 96);
+  EXPECT_THAT(wide.lines, ElementsAre(Field(&SourceLocation::line, 5), Field(&SourceLocation::line, 6)));
+  EXPECT_THAT(ir.partitions.at(0).tiles, ElementsAre(Field(&Tile::name, "kept")));
+  // The tile that the default partition holds meanwhile is in other threads.
+  EXPECT_THAT(ir.peak.tiles, ElementsAre(Field(&Tile::name, "wide")));
+  EXPECT_EQ(ir.peak.registers(), 32);
+  EXPECT_EQ(ir.peak.warps, 8);
+}
+
 int registers_of(std::string_view shape, std::string_view layout) {
   const MlirAliases aliases = {
       {"#hopper", "#ttg.nvidia_mma<{versionMajor = 3, warpsPerCTA = [4, 1], instrShape = [16, 128, 16]}>"},

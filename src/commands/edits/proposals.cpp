@@ -5,6 +5,7 @@
 #include "commands/tune/bank_layouts.hpp"
 #include "commands/tune/goals.hpp"
 #include "commands/tune/rewrite_plans.hpp"
+#include "commands/tune/triton/gluon.hpp"
 #include "commands/tune/triton/source.hpp"
 #include "model/kernel_name.hpp"
 
@@ -144,20 +145,29 @@ Changes halved_sizes(const TritonSource& source) {
 
 constexpr std::string_view no_triton = "Triton could not compile it again";
 
+// A Gluon kernel's IR is made for its own warps and stages.
+Changes more_warps_or_fewer_stages(const Row& row, const TritonSource& source) {
+  Changes changes;
+  if (source.ir.is_gluon) return changes;
+  for (const int factor : {2, 4, 8}) {
+    const int warps = factor * source.ir.warps;
+    if (warps * source.ir.lanes <= row.gpu->limits.max_block_threads && (row.spills() || factor == 2))
+      changes.push_back({.keywords = {{"num_warps", warps}}});
+  }
+  if (source.ir.has_loop && source.stages > 1) changes.push_back({.keywords = {{"num_stages", source.stages - 1}}});
+  return changes;
+}
+
 Proposal spread_tiles(const Case& it) {
   if (!it.tunable->triton) return {.obstacle = std::string(no_triton)};
   const Row& row = it.tunable->row;
   const TritonSource& source = *it.tunable->triton;
   Proposal proposal{.aim = row.spills() ? Aim::less_scratch : Aim::fewer_registers,
-                    .obstacle = "it has the most warps already, and no block size is known to be free",
+                    .changes = more_warps_or_fewer_stages(row, source),
+                    .obstacle = fmt::format(
+                        "{}, and no block size is known to be free",
+                        source.ir.is_gluon ? "no registers are left to give it" : "it has the most warps already"),
                     .is_whole_fix = false};
-  for (const int factor : {2, 4, 8}) {
-    const int warps = factor * source.ir.warps;
-    if (warps * source.ir.lanes <= row.gpu->limits.max_block_threads && (row.spills() || factor == 2))
-      proposal.changes.push_back({.keywords = {{"num_warps", warps}}});
-  }
-  if (source.ir.has_loop && source.stages > 1)
-    proposal.changes.push_back({.keywords = {{"num_stages", source.stages - 1}}});
   const int registers = it.kernel().registers.value_or(0);
   const std::vector<BudgetStep> steps = budget_steps(*it.tunable, it.tunable->block());
   // The loosest budget ends spills that the user's own has caused.
@@ -170,13 +180,20 @@ Proposal spread_tiles(const Case& it) {
   return proposal;
 }
 
+Proposal split_registers(const Case& it) {
+  Proposal proposal = spread_tiles(it);
+  if (it.tunable->triton) proposal.changes = concatenated(better_splits(*it.tunable), proposal.changes);
+  return proposal;
+}
+
 Proposal shorten_pipeline(const Case& it) {
   if (!it.tunable->triton) return {.obstacle = std::string(no_triton)};
   Proposal proposal{.aim = Aim::launch,
-                    .obstacle = "it has one stage already, and no block size is known to be free",
+                    .obstacle = "it can have no fewer stages, and no block size is known to be free",
                     .is_whole_fix = false};
   constexpr int most_tried = 5;
-  for (int stages = std::min(it.tunable->triton->stages - 1, most_tried); stages >= 1; --stages)
+  const int fewer = it.tunable->triton->ir.is_gluon ? 0 : it.tunable->triton->stages - 1;
+  for (int stages = std::min(fewer, most_tried); stages >= 1; --stages)
     proposal.changes.push_back({.keywords = {{"num_stages", stages}}});
   append(proposal.changes, halved_sizes(*it.tunable->triton));
   return proposal;
@@ -199,6 +216,7 @@ const std::map<std::string_view, Proposal (*)(const Case&)> proposers = {
     {"bounds-override-flag", meet_flag},
     {"launch-bounds-ignored", ask_for_possible_step},
     {"large-tiles", spread_tiles},
+    {"register-split", split_registers},
     {"deep-pipeline", shorten_pipeline},
     {"bank-conflict", move_shared_elements},
     {"setmaxnreg-ignored", fix_count_at_entry},

@@ -153,7 +153,8 @@ KernelTrials::Trial* KernelTrials::best_of(const Proposal& proposal) {
         it.is_from_triton && proposal.aim != Aim::fewer_registers ? 0 : row.occupancy.value_or(Occupancy{}).percent;
     const auto registers = it.is_from_triton ? std::nullopt : row.kernel.registers;
     const bool does_pay = pays(proposal.aim, tunable(), it);
-    return std::tuple(!does_pay, !helps(proposal.aim, tunable(), it), !it.is_legal(), scratch_of(row), -percent,
+    const bool is_offered = it.is_legal() && !(it.is_from_triton && breaks_register_reallocation(tunable().row, row));
+    return std::tuple(!does_pay, !helps(proposal.aim, tunable(), it), !is_offered, scratch_of(row), -percent,
                       !it.side_effects.empty(), it.change.rewrites.size(), does_pay ? -factor : 0,
                       layout_cost(tunable(), it), registers);
   };

@@ -28,7 +28,7 @@ Explanation explained(const KernelAnalysis& analysis, const ExplainOptions& opti
   if (!row.target().traits.has_register_liveness)
     throw Error("explain does not follow TeraScale's registers; predict reads its code");
   Explanation explanation = explanation_of(analysis, options.with_listing);
-  if (const auto ir = triton_ir_beside(row.kernel.module->file)) add_tiles(explanation, *ir);
+  if (const auto ir = triton_ir_beside(row.kernel.module->file)) add_tiles(explanation, *ir, analysis);
   Symptoms symptoms(row, explanation, &analysis);
   explanation.findings = findings_for(symptoms);
   // The performance model is slow, so it runs only if there is something to rank, or to find.

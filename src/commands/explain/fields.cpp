@@ -47,6 +47,24 @@ const Fields<TilePeak> tile_peak_fields = {
     {"tiles", &TilePeak::tiles, &tile_fields, "Largest first"},
 };
 
+const Fields<RegisterUse> register_use_fields = {
+    Definition{"register_use", "What a partition's machine code gets and uses. The place is that of its peak"},
+    {"registers", &RegisterUse::registers, "In each thread"},
+    {"peak_live", &RegisterUse::peak_live},
+    {&RegisterUse::peak, &location_part},
+    {"spill_instructions", &RegisterUse::spills},
+    {"is_starved", &RegisterUse::is_starved, "It spills for want of registers of its own"},
+};
+
+const Fields<Partition> partition_fields = {
+    Definition{"partition", "The warps that run one branch of Triton's warp_specialize"},
+    {"worker", &Partition::worker, "Its position among the workers; null for the default partition"},
+    {"warps", &Partition::warps},
+    {"requested_registers", &Partition::requested_registers},
+    {"use", &Partition::use, &register_use_fields, "Null if its machine code was not found"},
+    {"tiles", &Partition::tiles, &tile_fields, "At its own peak, largest first"},
+};
+
 const Fields<Explanation> peak_fields = {
     {"peak_live", &Explanation::peak_live, always_present, "The most vector registers in use during one instruction"},
     {"peak", &Explanation::peak, &location_fields},
@@ -56,6 +74,8 @@ const Fields<Explanation> peak_fields = {
     {"next_step_live", &Explanation::next_step_live, "The most that may be live for the next step"},
     {"out_of_reach", &Explanation::out_of_reach, &floor_fields, "What rules the next step out, if that can be shown"},
     {"tile_peak", &Explanation::tiles, &tile_peak_fields, "Null but for a Triton kernel with its IR"},
+    {"partitions", &Explanation::partitions, &partition_fields,
+     "Of a Triton kernel that specialises its warps in one place"},
     {"gap", &Explanation::gap, &gap_fields},
     {"register_reallocations", &Explanation::reallocations, "The counts that setmaxnreg asks for"},
     {"instructions", &Explanation::instructions},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "base/text.hpp"
@@ -62,6 +63,22 @@ void add_tile_facts(std::vector<Fact>& facts, const TilePeak& peak) {
                       Tone::faint}});
 }
 
+void add_partition_facts(std::vector<Fact>& facts, const Explanation& explanation) {
+  const std::set<int> counts(explanation.reallocations.begin(), explanation.reallocations.end());
+  if (!counts.empty() &&
+      std::ranges::none_of(explanation.partitions, [](const Partition& it) { return it.use.has_value(); }))
+    facts.push_back({"setmaxnreg", {fmt::format("warps change to {} registers", fmt::join(counts, " or "))}});
+  for (const Partition& it : explanation.partitions) {
+    Fact fact{it.worker ? "" : "Partitions", {fmt::format("{}, {}", partition_name(it), counted(it.warps, "warp"))}};
+    if (const auto& use = it.use) {
+      fact.value.text += fmt::format(": {} of its {} live at {}", use->peak_live, counted(use->registers, "register"),
+                                     location_text(use->peak));
+      if (it.is_starved()) fact.value = {fact.value.text + ", and it spills", Tone::bad};
+    }
+    facts.push_back(std::move(fact));
+  }
+}
+
 std::vector<Fact> overview(const Row& row, const Explanation& explanation, bool with_occupancy) {
   const std::string peak = fmt::format("{} live at {}", counted(explanation.peak_live, terms_for(row).vector_register),
                                        location_text(explanation.peak));
@@ -75,9 +92,7 @@ std::vector<Fact> overview(const Row& row, const Explanation& explanation, bool 
   if (row.target().traits.has_predicate_registers) others += ", " + counted(explanation.peak_predicate, "predicate");
   if (explanation.peak_accumulator > 0) others += ", " + counted(explanation.peak_accumulator, "AGPR");
   facts.push_back({"Other peaks", {others}});
-  if (!explanation.reallocations.empty())
-    facts.push_back(
-        {"setmaxnreg", {fmt::format("warps change to {} registers", fmt::join(explanation.reallocations, " or "))}});
+  add_partition_facts(facts, explanation);
   for (const auto& [opcode, count] : explanation.unknown_opcodes)
     facts.push_back({"Unknown", {fmt::format("{} × {}", count, opcode), Tone::caution}});
   return facts;

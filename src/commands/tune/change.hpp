@@ -40,7 +40,7 @@ struct Change {
   std::set<std::string> grid_constants;  // the names of parameters
   std::map<std::string, int> layouts;    // by shared array: the elements that pad each row, or swizzled
   std::set<Rewrite> rewrites;
-  std::map<std::string, int> keywords;  // of a Triton launch: num_warps, num_stages and block sizes
+  std::map<std::string, int> keywords;  // of a Triton launch: num_warps, num_stages, block sizes and workers' registers
   std::map<std::string, std::string> macros;
   std::map<std::string_view, std::string> flags;  // the value of each knob that is a compiler flag, by the knob's name
 

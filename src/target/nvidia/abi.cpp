@@ -79,7 +79,7 @@ void add_abi(KernelCode& code, const Cubin& cubin, const CubinFunction& kernel) 
       if (instruction.callee) code.trigonometry_frame_bytes = reduction_buffer_bytes;
     }
     if (instruction.mnemonic().starts_with("USETMAXREG") && !instruction.sources.empty())
-      code.register_reallocations.push_back(static_cast<int>(instruction.sources.front().value));
+      code.register_reallocations[instruction.address] = static_cast<int>(instruction.sources.front().value);
     if (instruction.flow == Flow::call && !instruction.callee && has_printf) code.printf_buffer = first_argument + 2;
   }
 }

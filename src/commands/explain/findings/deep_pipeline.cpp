@@ -12,7 +12,8 @@ std::optional<Finding> detect(const Symptoms& symptoms) {
                  .evidence = fmt::format("Its launch fails: {}. Each stage of a pipelined loop keeps a copy of the "
                                          "tiles that it loads.",
                                          failure_text(row)),
-                 .fix = "Lower num_stages, or halve the block sizes.",
+                 .fix = symptoms.explanation.is_gluon ? "Allocate fewer buffers, or halve the block sizes."
+                                                      : "Lower num_stages, or halve the block sizes.",
                  .priority = 3 * main_cause};
 }
 

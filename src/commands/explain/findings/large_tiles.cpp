@@ -25,9 +25,11 @@ std::optional<Finding> detect(const Symptoms& symptoms) {
   const std::optional<TilePeak>& peak = symptoms.explanation.tiles;
   const bool has_tiles = peak && !peak->tiles.empty();
   if (!row.spills() && (!has_tiles || 3 * peak->registers() < symptoms.explanation.peak_live)) return std::nullopt;
-  const bool has_more_warps = row.gpu != nullptr && 2 * row.occupancy->block <= row.gpu->limits.max_block_threads;
-  const bool is_capped =
-      row.spills() && row.kernel.register_cap < row.occupancy->register_ceiling && row.kernel.register_cap;
+  // num_warps counts only the warps of the default partition.
+  const std::vector<Partition>& partitions = symptoms.explanation.partitions;
+  const bool has_more_warps = (partitions.empty() || partitions.front().is_starved()) && row.gpu != nullptr &&
+                              2 * row.occupancy->block <= row.gpu->limits.max_block_threads;
+  const bool is_capped = row.spills() && is_capped_below_its_block(row);
   return Finding{
       .title = row.spills() ? "The tiles do not fit in the registers" : "The tiles' registers limit the occupancy",
       .evidence = evidence_for(symptoms),

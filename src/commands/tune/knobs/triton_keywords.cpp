@@ -1,13 +1,21 @@
-// num_warps=N, num_stages=N and size@NAME=N: keywords of a Triton launch.
+// num_warps=N, num_stages=N and size@NAME=N: keywords of a Triton launch. worker_num_regs@N=N: of a Gluon kernel.
 #include <algorithm>
 
+#include "analysis/partitions.hpp"
 #include "commands/tune/knobs/all.hpp"
+#include "commands/tune/triton/gluon.hpp"
 #include "commands/tune/triton/source.hpp"
 
 namespace regpress::knobs {
 namespace {
 
 bool parse(const KnobTerm& term, Change& change) {
+  if (term.name().starts_with(worker_registers_prefix)) {
+    const int worker = term.number(term.name().substr(worker_registers_prefix.size()), 0, 31);
+    change.keywords[fmt::format("{}{}", worker_registers_prefix, worker)] =
+        term.number(term.value(), fewest_group_registers, most_group_registers);
+    return true;
+  }
   const bool is_size = term.name().starts_with("size@");
   if (!is_size && !is_among(term.name(), "num_warps num_stages")) return false;
   const std::string_view name = after(term.name(), "@").value_or(term.name());
@@ -17,7 +25,7 @@ bool parse(const KnobTerm& term, Change& change) {
 
 void print(const Change& change, Words& terms) {
   for (const auto& [name, value] : change.keywords)
-    terms.push_back(fmt::format("{}{}={}", is_launch_option(name) ? "" : "size@", name, value));
+    terms.push_back(fmt::format("{}{}={}", is_block_size(name) ? "size@" : "", name, value));
 }
 
 // Each thread keeps its number of elements, or gets half or twice as many.
@@ -42,6 +50,10 @@ void propose(const TunableKernel& tunable, Changes& changes) {
   constexpr int most_stages = 5;
   if (!tunable.triton) return;
   const TritonSource& source = *tunable.triton;
+  if (source.ir.is_gluon) {
+    append(changes, better_splits(tunable));
+    return;
+  }
   const int fewest = std::max(1, source.ir.warps / (tunable.row.spills() ? 1 : 4));
   for (int warps = fewest; warps * source.ir.lanes <= tunable.row.gpu->limits.max_block_threads; warps *= 2) {
     Change change;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.hpp"
+#include "commands/tune/triton/gluon.hpp"
 #include "commands/tune/triton/source.hpp"
 
 namespace regpress {
@@ -50,7 +51,7 @@ void add_launch_edit(Patch& patch, const TunableKernel& tunable, const Change& c
   if (source.is_generated) throw Error("Inductor generates its launch, and reads back no settings for it");
   if (!source.python_file) throw Error("its Python file was not found; --source-root says where it is");
   const std::string file = *source.python_file;
-  Words arguments = {"edit", file, source.ir.kernel};
+  Words arguments = {"edit", file, source.function()};
   const auto add = [&](const std::map<std::string, int>& settings) {
     for (const auto& [name, value] : settings) arguments.push_back(fmt::format("{}={}", name, value));
   };
@@ -58,6 +59,7 @@ void add_launch_edit(Patch& patch, const TunableKernel& tunable, const Change& c
     throw Error("a block size is yours to change, with its grid");
   add({{"num_warps", source.ir.warps}, {"num_stages", source.stages}});
   add(source.resizing.sizes);
+  add(requested_split(source.ir.partitions));
   arguments.emplace_back("to");
   add(triton_keywords(tunable, change).value_or(std::map<std::string, int>{}));
   add_worker_edits(patch, file, source.ir.kernel, run_triton_worker(source.python, arguments));

@@ -22,7 +22,7 @@ Resizing resizing_in(const JsonValue& answer) {
 
 BlockSizes block_sizes_in(const Change& change) {
   BlockSizes sizes = change.keywords;
-  std::erase_if(sizes, [](const auto& it) { return is_launch_option(it.first); });
+  std::erase_if(sizes, [](const auto& it) { return !is_block_size(it.first); });
   return sizes;
 }
 

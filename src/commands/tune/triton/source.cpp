@@ -6,10 +6,12 @@
 #include <mutex>
 #include <ranges>
 
+#include "analysis/partitions.hpp"
 #include "base/embedded.hpp"
 #include "base/environment.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "commands/tune/triton/gluon.hpp"
 #include "load/triton.hpp"
 #include "target/occupancy.hpp"
 #include "toolchain/cache.hpp"
@@ -45,21 +47,21 @@ std::string python_for(const std::optional<fs::path>& compiler, const Words& pro
   return "python3";
 }
 
-// The Python module leaves the IR for each halved block size beside the binary, as NAME.SIZE=VALUE.ttir.
-Resizing halved_sizes_beside(const fs::path& binary) {
+// The Python module leaves the IR for each halved block size beside the kernel's own, as NAME.SIZE=VALUE.ttir.
+Resizing halved_sizes_beside(const fs::path& ir) {
   Resizing halved;
-  for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(binary).parent_path())) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(ir).parent_path())) {
     const std::string stem = entry.path().stem();
-    const std::string_view setting = after(stem, binary.stem().string() + ".").value_or("");
+    const std::string_view setting = after(stem, ir.stem().string() + ".").value_or("");
     const auto value = parse_integer(after(setting, "=").value_or(""));
-    if (value && entry.path().extension() == ".ttir")
+    if (value && entry.path().extension() == ir.extension())
       halved.other_irs[{{std::string(before(setting, "=")), *value}}] = content_of(entry.path());
   }
   return halved;
 }
 
 std::string ir_with(const TritonSource& source, const BlockSizes& sizes) {
-  if (sizes.empty()) return content_of(source.file_with(".ttir"));
+  if (sizes.empty()) return content_of(source.first_ir());
   if (source.resizing.other_irs.contains(sizes)) return source.resizing.other_irs.at(sizes);
   if (!source.resizing.knows_grid())
     throw Error("another {} needs a capture and --assume sizes, or regpress.explain() in Python", sizes.begin()->first);
@@ -67,9 +69,19 @@ std::string ir_with(const TritonSource& source, const BlockSizes& sizes) {
               fmt::join(std::views::keys(source.resizing.sizes), " and "));
 }
 
+void check_language(const TritonSource& source, const std::map<std::string, int>& keywords) {
+  for (const auto& [name, value] : keywords) {
+    if (source.ir.is_gluon && is_among(name, "num_warps num_stages"))
+      throw Error("a Gluon kernel's IR is made for its own {}", name);
+    if (!source.ir.is_gluon && name.starts_with(worker_registers_prefix))
+      throw Error("only a Gluon kernel has worker_num_regs");
+  }
+}
+
 // The metadata, a NUL and the binary.
 std::string compiled(const TritonSource& source, const std::map<std::string, int>& keywords) {
-  const std::string ir = ir_with(source, block_sizes_in({.keywords = keywords}));
+  std::string ir = ir_with(source, block_sizes_in({.keywords = keywords}));
+  if (source.ir.is_gluon) ir = with_register_settings(std::move(ir), source.ir.partitions, keywords);
   // With specialised warps, the metadata has the total and not what the launch asked for.
   Words options = {fmt::format("num_warps={}", source.ir.warps)};
   for (const auto& [name, value] : keywords) {
@@ -78,7 +90,7 @@ std::string compiled(const TritonSource& source, const std::map<std::string, int
   const fs::path metadata = source.file_with(".json");
   return cached({"triton", identity_of(source.python), content_of(metadata), ir, shell_line(options)}, [&] {
     const Scratch scratch;
-    const std::string file = scratch.write(source.file_with(".ttir").filename().string(), ir);
+    const std::string file = scratch.write(source.first_ir().filename().string(), ir);
     return run_triton_worker(source.python, concatenated({"compile", file, metadata, scratch.folder()}, options));
   });
 }
@@ -88,17 +100,29 @@ void read_own_sizes(TritonSource& source, const TunableKernel& tunable, Diagnost
   if (source.is_generated || !source.python_file || !tunable.launches.is_captured) return;
   const std::string file = *source.python_file;
   const std::string failure = failure_of([&] {
+    if (source.ir.is_gluon) throw Error("it is a Gluon kernel");
     if (tunable.assumed.free_sizes) {
       source.resizing = resizing_in(parse_json(run_triton_worker(
-          source.python, {"resize", file, source.ir.kernel, source.file_with(".ttir"), source.file_with(".json")})));
+          source.python, {"resize", file, source.function(), source.file_with(".ttir"), source.file_with(".json")})));
       return;
     }
     const rapidjson::Document names =
-        parse_json(run_triton_worker(source.python, {"free-sizes", file, source.ir.kernel}));
+        parse_json(run_triton_worker(source.python, {"free-sizes", file, source.function()}));
     for (const JsonValue& it : names.GetArray()) source.untried_sizes.emplace_back(it.GetString());
   });
   if (tunable.assumed.free_sizes && !failure.empty())
     diagnostics.warn(tunable.row.kernel.name->demangled, "other block sizes cannot be tried: " + failure);
+}
+
+// Only the machine code shows which partitions spill, and which have registers to spare.
+void read_register_use(TritonSource& source, const Row& row, Diagnostics& diagnostics) {
+  if (!source.ir.is_gluon || source.ir.partitions.empty() || !row.spills()) return;
+  const std::string failure = failure_of([&] {
+    const KernelCode code = std::move(code_of({&row.kernel, 1}).front());
+    source.ir.partitions = with_register_use(source.ir.partitions, KernelAnalysis(row, code, {}));
+  });
+  if (!failure.empty())
+    diagnostics.warn(row.kernel.name->demangled, "no other split of its registers is tried: " + failure);
 }
 
 }  // namespace
@@ -107,6 +131,10 @@ fs::path TritonSource::file_with(std::string_view extension) const { return besi
 
 bool is_launch_option(std::string_view keyword) {
   return is_among(keyword, "num_warps num_stages maxnreg waves_per_eu");
+}
+
+bool is_block_size(std::string_view keyword) {
+  return !is_launch_option(keyword) && !keyword.starts_with(worker_registers_prefix);
 }
 
 std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& tunable, const Change& change) {
@@ -123,14 +151,15 @@ std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& t
 
 bool overfills_registers(const TunableKernel& tunable, const Change& change) {
   const TritonSource& source = *tunable.triton;
-  const auto registers = [&](const BlockSizes& sizes, std::int64_t warps) {
-    return largest_tile_bytes(ir_with(source, sizes)) / (4 * warps * source.ir.lanes);
-  };
   const BlockSizes sizes = block_sizes_in(change);
-  if (!tunable.row.occupancy || (!sizes.empty() && !source.resizing.other_irs.contains(sizes))) return false;
+  const auto resized = source.resizing.other_irs.find(sizes);
+  if (!tunable.row.occupancy || (!sizes.empty() && resized == source.resizing.other_irs.end())) return false;
+  const auto registers = [&](std::int64_t bytes, std::int64_t warps) { return bytes / (4 * warps * source.ir.lanes); };
   const auto warps = change.keywords.find("num_warps");
-  const std::int64_t needed = registers(sizes, warps == change.keywords.end() ? source.ir.warps : warps->second);
-  return needed >= tunable.row.occupancy->register_ceiling && needed > registers({}, source.ir.warps);
+  const std::int64_t needed = registers(sizes.empty() ? source.largest_tile_bytes : largest_tile_bytes(resized->second),
+                                        warps == change.keywords.end() ? source.ir.warps : warps->second);
+  return needed >= tunable.row.occupancy->register_ceiling &&
+         needed > registers(source.largest_tile_bytes, source.ir.warps);
 }
 
 fs::path find_in_triton_caches(const Kernel& kernel) {
@@ -152,7 +181,8 @@ fs::path find_in_triton_caches(const Kernel& kernel) {
 void attach_triton(TunableKernel& tunable, const fs::path& binary, const Words& program, const SourceFiles& files,
                    Diagnostics& diagnostics) try {
   std::error_code missing;
-  const auto ir = fs::is_regular_file(beside(binary, ".ttir"), missing) ? triton_ir_beside(binary) : std::nullopt;
+  auto ir = triton_ir_beside(binary);
+  if (ir && !ir->is_gluon && !fs::is_regular_file(beside(binary, ".ttir"), missing)) ir.reset();
   if (!ir && tunable.is_triton()) throw Error("its IR was not found in Triton's cache");
   if (!ir) return;
   const rapidjson::Document metadata = parse_json(content_of(beside(binary, ".json")));
@@ -167,13 +197,15 @@ void attach_triton(TunableKernel& tunable, const fs::path& binary, const Words& 
                       .ir = *ir,
                       .python_file = files.locate(ir->definition.file),
                       .stages = static_cast<int>(json_integer(metadata, "num_stages").value_or(0)),
-                      .scratch_bytes = json_integer(metadata, "global_scratch_size").value_or(0),
-                      .resizing = halved_sizes_beside(binary)};
+                      .scratch_bytes = json_integer(metadata, "global_scratch_size").value_or(0)};
+  source.largest_tile_bytes = largest_tile_bytes(ir_with(source, {}));
+  source.resizing = halved_sizes_beside(source.first_ir());
   const std::string failure = failure_of([&] { read_inductor_kernel(source, program); });
   if (!failure.empty())
     diagnostics.warn(tunable.row.kernel.name->demangled, "its change cannot be handed to Inductor: " + failure);
   source.is_generated = source.inductor || !failure.empty();
   read_own_sizes(source, tunable, diagnostics);
+  read_register_use(source, tunable.row, diagnostics);
   tunable.triton = std::make_shared<const TritonSource>(std::move(source));
 } catch (const std::runtime_error& error) {
   diagnostics.warn(tunable.row.kernel.name->demangled,
@@ -196,6 +228,7 @@ Candidate build_with_triton(const TunableKernel& tunable, const Change& change) 
   const TritonSource& source = *tunable.triton;
   const auto keywords = triton_keywords(tunable, change);
   if (!keywords) throw Error("a Triton launch has no keyword for {}", text_of(change));
+  check_language(source, *keywords);
   const std::string output = compiled(source, *keywords);
   const std::string_view metadata = up_to_nul(output);
   if (tunable.launches.is_captured &&
@@ -217,10 +250,13 @@ Candidate build_with_triton(const TunableKernel& tunable, const Change& change) 
   candidate.is_from_triton = candidate.variant.is_from_source = true;
   Words settings;
   for (const auto& [name, value] : *keywords) {
-    settings.push_back(fmt::format("{}={}", name, value));
-    candidate.reorders_sums |= source.ir.has_float_reduction && (name == "num_warps" || !is_launch_option(name));
+    if (!name.starts_with(worker_registers_prefix)) settings.push_back(fmt::format("{}={}", name, value));
+    candidate.reorders_sums |= source.ir.has_float_reduction && (name == "num_warps" || is_block_size(name));
   }
-  candidate.notes = {{fmt::format("{} among the arguments of the launch", fmt::join(settings, ", "))}};
+  if (const std::string split = split_text(source.ir.partitions, *keywords); !split.empty())
+    candidate.notes = {{split + " in the call of warp_specialize"}};
+  if (!settings.empty())
+    candidate.notes.push_back({fmt::format("{} among the arguments of the launch", fmt::join(settings, ", "))});
   candidate.tiles = tiles_for(source.resizing, change);
   if (source.inductor)
     candidate.notes = {{lookup_table_entry(source, *source.inductor, change) + " before the model is compiled"}};

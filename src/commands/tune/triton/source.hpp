@@ -13,6 +13,7 @@ struct TritonSource {
   TritonIr ir;
   std::optional<std::filesystem::path> python_file;  // that defines the kernel, if it may be read
   int stages = 0;
+  std::int64_t largest_tile_bytes = 0;
   std::int64_t scratch_bytes = 0;          // of global memory, which Triton allocates for a launch
   bool is_generated = false;               // by Inductor, so its file is never edited
   std::optional<InductorKernel> inductor;  // if Inductor can read settings for it
@@ -20,10 +21,14 @@ struct TritonSource {
   Words untried_sizes;  // that --assume sizes would try
 
   [[nodiscard]] std::filesystem::path file_with(std::string_view extension) const;
+  // The IR that variants are compiled from.
+  [[nodiscard]] std::filesystem::path first_ir() const { return file_with(ir.is_gluon ? ".ttgir" : ".ttir"); }
+  // How data/triton finds the function, whose own name may differ from the kernel's.
+  [[nodiscard]] std::string function() const { return fmt::format("{}:{}", ir.kernel, ir.definition.line); }
 };
 
-// False for a block size.
 bool is_launch_option(std::string_view keyword);
+bool is_block_size(std::string_view keyword);
 
 // The change as keywords of a launch. Empty if Triton has no keyword for some part of it.
 std::optional<std::map<std::string, int>> triton_keywords(const TunableKernel& tunable, const Change& change);
