@@ -145,10 +145,11 @@ TEST(TritonIr, TheLargestTileIsOfFloatsOrOfAProduct) {
 
 TEST(TritonIr, DamagedTextIsReadOrRefused) {
   int refused = 0;
-  for (std::size_t at = 0; at < kernel_ir.size(); ++at) {
-    for (const std::size_t length : {std::size_t{1}, std::size_t{9}, kernel_ir.size()})
-      refused +=
-          static_cast<int>(!failure_of([&] { read_triton_ir(std::string(kernel_ir).erase(at, length)); }).empty());
+  for (const std::string_view text : {kernel_ir, specialised_ir}) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      for (const std::size_t length : {std::size_t{1}, std::size_t{9}, text.size()})
+        refused += static_cast<int>(!failure_of([&] { read_triton_ir(std::string(text).erase(at, length)); }).empty());
+    }
   }
   EXPECT_GT(refused, 0);
   EXPECT_NO_THROW(read_triton_ir(std::string(kernel_ir) + "#x = loc(callsite(#x at #x))\n"));
