@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <cmath>
+#include <csignal>
 
 #include "base/text.hpp"
 #include "capture/settings.hpp"
@@ -67,7 +68,11 @@ std::unique_ptr<Worker> start_replay_worker(const Words& arguments, milliseconds
     if (greeting == "ok") return worker;
     if (greeting) throw Error("it cannot be replayed: {}", after(*greeting, "\t").value_or(*greeting));
     if (!worker->has_ended()) throw Error("it does not end when it runs alone, so it waits for a peer or for the host");
-    if (const int status = worker->stop(); status != capture::addresses_taken_status)
+    // The signal that ended the program may be repeated for its group, before a new worker has left that.
+    const int status = worker->stop();
+    const bool was_signalled =
+        attempt == 0 && (status == 128 + SIGTERM || status == 128 + SIGINT || status == 128 + SIGHUP);
+    if (status != capture::addresses_taken_status && !was_signalled)
       throw Error("the replay worker ended with status {}", status);
   }
   throw Error("it cannot be replayed: the driver will not give its memory the same addresses");
