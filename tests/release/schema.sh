@@ -32,6 +32,26 @@ jq '.kernels[0].library = "cuBLAS"' app.capture/capture.json >library.capture/ca
 # Tiles are read from the IR beside a binary.
 sed '/%.* = arith/s/$/ loc("sums.py":3:0)/' "$source_folder/tests/cases/prune/configurations/fits.ttgir" >sums.ttgir
 sed s/capped/sums/ capped.cu | nvcc -x cu -arch=sm_90 -cubin - -o sums.cubin
+# A partition's machine code is found by its line.
+nvcc -x cu -arch=sm_90a -lineinfo -cubin - -o split.cubin <<END
+extern "C" __global__ void __launch_bounds__(256, 2) split(float* p) {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
+#line 3 "$PWD/split.py"
+  p[threadIdx.x] += 1;
+}
+END
+cat >split.ttgir <<END
+module attributes {"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 32 : i32} {
+  tt.func public @split(%p: !tt.ptr<f32>) {
+    ttg.warp_specialize(%p) attributes {requestedRegisters = array<i32: 24>}
+    default {
+    }
+    partition0(%q: !tt.ptr<f32>) num_warps(4) {
+      tt.store %q, %sum : !tt.ptr<f32> loc("$PWD/split.py":3:0)
+    }
+  }
+}
+END
 
 # Usage: sample DEFINITION STATUS ARGUMENTS...
 sample() {
@@ -55,7 +75,7 @@ sample explain 0 explain names_demo.cu old.log
 sample explain 0 explain wg_spill.hip --gpu mi250x --block 64 --edits
 sample explain 0 explain tile.cu --gpu h100 --block 1024 --edits
 WITH_ORIGINAL=200 sample explain 0 explain capped.capture capped.cu --edits
-sample explain 0 explain sums.cubin
+sample explain 0 explain sums.cubin split.cubin
 sample predict 0 predict tile.cu version_regression.cubin old.log
 sample predict 0 predict app.capture
 sample predict_plain 0 predict --gpu hd4870 --items 65536 --alu 16 --fetch 4 --bytes-in 64 --registers 20
