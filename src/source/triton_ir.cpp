@@ -182,7 +182,7 @@ class IrReader {
       const auto warps = parse_integer(leading_word(after(operation.text, " num_warps(").value_or("")));
       Partition& partition = ir_.partitions.emplace_back(
           Partition{.worker = worker, .warps = std::clamp(warps.value_or(ir_.warps), 1, 1024)});
-      if (worker >= 0 && worker < std::ssize(requests_)) {
+      if (worker && *worker >= 0 && *worker < std::ssize(requests_)) {
         if (const auto count = parse_integer(trim(requests_[*worker])))
           partition.requested_registers = std::clamp(*count, 0, 1024);
       }
