@@ -114,7 +114,7 @@ std::vector<Partition> with_register_use(std::vector<Partition> partitions, cons
   for (const PartitionGroup& group : groups | std::views::reverse) {
     left += group.warps * (average - group.requested_registers);
     const int expected = &group == &groups.front()
-                             ? std::min(most_group_registers, left / group.warps / register_step * register_step)
+                             ? std::min(most_group_registers, round_down_to_step(left / group.warps))
                              : group.requested_registers;
     for (const Partition* const it : group.members)
       partitions[it - partitions.data()].use = take_stretch(stretches, *it, expected);

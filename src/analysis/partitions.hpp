@@ -13,6 +13,11 @@ inline constexpr int register_step = 8;
 inline constexpr int fewest_group_registers = 24;
 inline constexpr int most_group_registers = 256;
 
+constexpr int round_down_to_step(int registers) { return registers / register_step * register_step; }
+
+// Its spill instructions, or 0 if they are not its own fault.
+inline int own_spills(const Partition& it) { return it.use && it.use->is_starved ? it.use->spills : 0; }
+
 // Partitions that have to share one count of registers.
 struct PartitionGroup {
   std::vector<const Partition*> members;

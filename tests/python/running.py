@@ -1,10 +1,18 @@
-"""Runs the installed command, and makes captures for its mock replay."""
+"""Runs the installed command and files of kernels, and makes captures for its mock replay."""
 
+import importlib.util
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+
+def import_file(file):
+    specification = importlib.util.spec_from_file_location(file.stem, file)
+    module = importlib.util.module_from_spec(specification)
+    specification.loader.exec_module(module)
+    return module
 
 
 def regpress_command(*words):

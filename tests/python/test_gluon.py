@@ -1,6 +1,5 @@
 """Kernels whose warps are specialised, and the split of their registers."""
 
-import importlib.util
 import json
 import re
 
@@ -8,7 +7,7 @@ import pytest
 import regpress
 import triton
 import triton.language as tl
-from running import mock_capture, regpress_command
+from running import import_file, mock_capture, regpress_command
 
 # A partition of 4 warps keeps WIDTH / 128 sums in each thread.
 SOURCE = """\
@@ -38,13 +37,6 @@ ARGUMENTS = ("*fp32", "*fp32", 64, 8192, 56)
 SUM_LINE = 9
 
 
-def function_in(file):
-    specification = importlib.util.spec_from_file_location("sums", file)
-    module = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(module)
-    return module.sums
-
-
 def write_kernel(folder, default, workers, registers, options=""):
     passed = "(source, target, rows, WIDTH)"
     if triton.__version__.startswith("3.5"):
@@ -58,7 +50,7 @@ def write_kernel(folder, default, workers, registers, options=""):
 
 
 def explained(file, **keywords):
-    return regpress.explain(function_in(file), *ARGUMENTS, gpu="h100", **{"maxnreg": 128, **keywords}).kernels[0]
+    return regpress.explain(import_file(file).sums, *ARGUMENTS, gpu="h100", **{"maxnreg": 128, **keywords}).kernels[0]
 
 
 @pytest.fixture(autouse=True)
@@ -136,7 +128,7 @@ def test_a_kernel_with_a_computed_name_is_patched(tmp_path):
 
 
 def test_a_block_size_of_a_gluon_kernel_is_halved(tmp_path):
-    function = function_in(write_kernel(tmp_path, "count", ["add_rows"], [256]))
+    function = import_file(write_kernel(tmp_path, "count", ["add_rows"], [256])).sums
     result = regpress.explain(function, *ARGUMENTS[:3], 32768, 56, gpu="h100", sizes=["WIDTH"])
     finding = result.kernels[0].findings[0]
     assert "worker_num_warps" in finding.fix

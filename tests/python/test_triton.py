@@ -1,5 +1,4 @@
 import hashlib
-import importlib.util
 import json
 import re
 from pathlib import Path
@@ -11,7 +10,7 @@ import regpress
 import triton
 from kernels import product, scale
 from regpress.testing import assert_budget
-from running import mock_capture, regpress_command
+from running import import_file, mock_capture, regpress_command
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
@@ -39,9 +38,7 @@ def cached_sums(folder, monkeypatch, launch, decorator="", result="total", newli
     """Compiles the kernel into a cache of its own, as a launch would. Returns its file."""
     file = folder / "sums.py"
     file.write_text(SUMS.format(decorator=decorator, launch=launch, result=result), newline=newline)
-    specification = importlib.util.spec_from_file_location("sums", file)
-    module = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(module)
+    module = import_file(file)
     monkeypatch.setenv("TRITON_CACHE_DIR", str(folder / "cache"))
     function = module.sums.fn if decorator else module.sums
     signature = {"source": "*fp32", "target": "*fp32", "n": "i32", "WIDTH": "constexpr"}

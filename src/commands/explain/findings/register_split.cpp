@@ -32,8 +32,7 @@ std::string fix_for(const Partition& starved, bool has_spare, bool is_dropped, c
 std::optional<Finding> detect(const Symptoms& symptoms) {
   const Explanation& explanation = symptoms.explanation;
   const std::vector<Partition>& all = explanation.partitions;
-  const auto starved = std::ranges::max_element(
-      all, {}, [](const Partition& it) { return it.use && it.is_starved() ? it.use->spills : 0; });
+  const auto starved = std::ranges::max_element(all, {}, own_spills);
   // Where Triton chose the split, the default partition has the keywords of any other kernel.
   if (starved == all.end() || !starved->is_starved() || (!explanation.is_gluon && !starved->worker))
     return std::nullopt;

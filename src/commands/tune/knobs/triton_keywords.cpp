@@ -12,7 +12,7 @@ namespace {
 bool parse(const KnobTerm& term, Change& change) {
   if (term.name().starts_with(worker_registers_prefix)) {
     const int worker = term.number(term.name().substr(worker_registers_prefix.size()), 0, 31);
-    change.keywords[fmt::format("{}{}", worker_registers_prefix, worker)] =
+    change.keywords[worker_registers_key(worker)] =
         term.number(term.value(), fewest_group_registers, most_group_registers);
     return true;
   }

@@ -10,9 +10,7 @@
 namespace regpress {
 namespace {
 
-std::string key_of(const Partition& worker) {
-  return fmt::format("{}{}", worker_registers_prefix, worker.worker.value_or(0));
-}
+std::string key_of(const Partition& worker) { return worker_registers_key(worker.worker.value_or(0)); }
 
 std::vector<int> entries_with(std::span<const Partition> partitions, const std::map<std::string, int>& keywords) {
   std::vector<int> entries;
@@ -40,7 +38,7 @@ struct Bargain {
 
 int spills_of(const PartitionGroup& group) {
   int spills = 0;
-  for (const Partition* const it : group.members) spills += it->use && it->is_starved() ? it->use->spills : 0;
+  for (const Partition* const it : group.members) spills += own_spills(*it);
   return spills;
 }
 
@@ -70,7 +68,7 @@ Change split_for(const TritonSource& source, const Bargain& bargain, int average
     spare += it.warps * (average - registers_kept(it, is_donor(it), bargain, fewest));
     starved_warps += is_donor(it) ? 0 : it.warps;
   }
-  const int gain = static_cast<int>(spare * bargain.taken) / std::max(1, starved_warps) / register_step * register_step;
+  const int gain = round_down_to_step(static_cast<int>(spare * bargain.taken) / std::max(1, starved_warps));
   Change change;
   if (gain <= 0 || starved_warps == 0) return change;
   for (const PartitionGroup& group : groups) {
@@ -136,7 +134,7 @@ Changes better_splits(const TunableKernel& tunable) {
   for (const Bargain& bargain : bargains) add(split_for(source, bargain, own));
   // A larger pool costs occupancy, so it comes last.
   for (const BudgetStep& step : budget_steps(tunable, tunable.block())) {
-    const int cap = step.registers / register_step * register_step;
+    const int cap = round_down_to_step(step.registers);
     if (cap > own) add(combined(split_for(source, {.margin = 16}, cap), {.register_cap = cap}));
   }
   return changes;

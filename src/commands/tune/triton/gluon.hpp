@@ -8,6 +8,7 @@ namespace regpress {
 
 // "worker_num_regs@N" stands among a change's keywords for entry N of that list in the call of warp_specialize.
 inline constexpr std::string_view worker_registers_prefix = "worker_num_regs@";
+inline std::string worker_registers_key(int worker) { return fmt::format("{}{}", worker_registers_prefix, worker); }
 
 // The entries that the kernel asks for, as such keywords.
 std::map<std::string, int> requested_split(std::span<const Partition> partitions);
