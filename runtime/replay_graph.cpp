@@ -8,6 +8,12 @@
 namespace regpress::runtime {
 namespace {
 
+using capture::Reproduction;
+
+bool is_far(const Difference& it) {
+  return it.words > 0 && capture::relative_distance(it.as_floats, it.as_doubles) > capture::atomics_tolerance;
+}
+
 void run_copy_or_fill(const capture::GraphStep& step) {
   if (step.source != 0) {
     driver("cuMemcpyAsync", step.target, step.source, step.bytes, nullptr);
@@ -31,11 +37,16 @@ class GraphReplay {
       std::size_t bytes = 0;
       if (!region.name.empty())
         driver("cuModuleGetGlobal_v2", &region.address, &bytes, module_for(region.module), region.name.c_str());
-      upload(capture_, region, textures_.address_of(region));
-      textures_.fill_array(region);
       if (region.is_allocation())
         allocations_.add(
             {region.address, region.bytes, region.is_host ? Allocation::Kind::host : Allocation::Kind::device});
+    }
+  }
+
+  void restore() const {
+    for (const capture::Region& region : regions_) {
+      upload(capture_, region, textures_.address_of(region));
+      textures_.fill_array(region);
     }
   }
 
@@ -73,18 +84,30 @@ class GraphReplay {
     shape.obstacle.clear();
   }
 
-  // Returns whether it is the same bit for bit.
-  [[nodiscard]] bool check_result() const {
-    textures_.read_surfaces();
+  // Compares the memory with the program's. A region may differ from it if `run_again` shows that it also differs from
+  // itself, as when one kernel adds with atomics and later ones round the sums.
+  [[nodiscard]] Reproduction check_result(const std::function<void()>& run_again) const {
+    constexpr int max_reruns = 3;
     const Comparer comparer;
+    textures_.read_surfaces();
     bool is_exact = true;
+    std::map<const capture::Region*, DeviceAddress> first_results;  // of the regions that are far from the program's
     for (const capture::Region& region : regions_) {
       const Difference it = difference_from_program(capture_, region, textures_.address_of(region), comparer);
-      if (it.words > 0 && capture::relative_distance(it.as_floats, it.as_doubles) > capture::atomics_tolerance)
-        throw Error("the result differs from the program's");
       is_exact &= it.words == 0;
+      if (is_far(it)) first_results[&region] = duplicate(textures_.address_of(region), region.bytes);
     }
-    return is_exact;
+    if (first_results.empty()) return is_exact ? Reproduction::exact : Reproduction::near;
+    for (int rerun = 0; rerun < max_reruns; ++rerun) {
+      run_again();
+      textures_.read_surfaces();
+      std::erase_if(first_results, [&](const auto& entry) {
+        const auto& [region, first] = entry;
+        return is_far(comparer.compare(first, textures_.address_of(*region), region->bytes));
+      });
+      if (first_results.empty()) return Reproduction::varies;
+    }
+    throw Error("the result differs from the program's");
   }
 
  private:
@@ -110,24 +133,29 @@ void record_graph_steps(const std::filesystem::path& capture, capture::Manifest&
                         const std::function<void()>& on_progress) {
   GraphReplay replay(capture, graph, max_bytes);
   std::vector<capture::Shape*> recorded;
-  for (const capture::GraphStep& step : graph.steps) {
+  // Only the first run finds shapes that are still to be recorded.
+  const auto run = [&] {
+    replay.restore();
+    for (const capture::GraphStep& step : graph.steps) {
+      on_progress();
+      if (!step.kernel) {
+        replay.copy_or_fill(step);
+        continue;
+      }
+      capture::CapturedKernel& kernel = manifest.kernels.at(*step.kernel);
+      capture::Shape& shape = kernel.shapes.at(step.shape);
+      if (step.is_wanted && shape.recorded_launch == 0) {
+        replay.record(kernel, shape, step.parameters);
+        recorded.push_back(&shape);
+      } else {
+        replay.launch(kernel, shape, step.parameters);
+      }
+    }
     on_progress();
-    if (!step.kernel) {
-      replay.copy_or_fill(step);
-      continue;
-    }
-    capture::CapturedKernel& kernel = manifest.kernels.at(*step.kernel);
-    capture::Shape& shape = kernel.shapes.at(step.shape);
-    if (step.is_wanted && shape.recorded_launch == 0) {
-      replay.record(kernel, shape, step.parameters);
-      recorded.push_back(&shape);
-    } else {
-      replay.launch(kernel, shape, step.parameters);
-    }
-  }
-  on_progress();
-  if (replay.check_result()) return;
-  for (capture::Shape* const shape : recorded) shape->reproduction = capture::Reproduction::near;
+  };
+  run();
+  const Reproduction reproduction = replay.check_result(run);
+  for (capture::Shape* const shape : recorded) shape->reproduction = reproduction;
 }
 
 }  // namespace regpress::runtime

@@ -242,6 +242,18 @@ void irreproducible(const Program& program) {
   check(cuCtxSynchronize());
 }
 
+// A graph of two additions, and between them a kernel that a replay cannot reproduce.
+void graph_with(const Program& program, const char* symbol) {
+  const CUdeviceptr data = sequence();
+  const CUdeviceptr out = zeros(1024 * sizeof(float));
+  CUstream stream = new_stream();
+  CUgraphExec graph = nullptr;
+  check(cuGraphInstantiate(&graph,
+                           captured_pair(program, stream, data, [&] { program.launch(symbol, 1, stream, out); }), 0));
+  check(cuGraphLaunch(graph, stream));
+  print(data);
+}
+
 // The child ends through `exit`, and so runs the handlers that it has inherited.
 void forks(const Program& program) {
   const CUdeviceptr data = sequence();
@@ -349,22 +361,25 @@ void two_gpus(const Program& program) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::map<std::string, void (*)(const Program&)> styles = {{"peers", peers},
-                                                                  {"later-peer", later_peer},
-                                                                  {"delayed", delayed},
-                                                                  {"captured-graph", captured_graph},
-                                                                  {"built-graph", built_graph},
-                                                                  {"pieces", pieces},
-                                                                  {"pool", pool},
-                                                                  {"textures", textures},
-                                                                  {"irreproducible", irreproducible},
-                                                                  {"fork", forks},
-                                                                  {"endless", endless},
-                                                                  {"dense", dense},
-                                                                  {"phases", phases},
-                                                                  {"shares", shares},
-                                                                  {"namesakes", namesakes},
-                                                                  {"two-gpus", two_gpus}};
+  const std::map<std::string, void (*)(const Program&)> styles = {
+      {"peers", peers},
+      {"later-peer", later_peer},
+      {"delayed", delayed},
+      {"captured-graph", captured_graph},
+      {"built-graph", built_graph},
+      {"pieces", pieces},
+      {"pool", pool},
+      {"textures", textures},
+      {"irreproducible", irreproducible},
+      {"unsteady-graph", [](const Program& it) { graph_with(it, "unsteady"); }},
+      {"outsider-graph", [](const Program& it) { graph_with(it, "outsider"); }},
+      {"fork", forks},
+      {"endless", endless},
+      {"dense", dense},
+      {"phases", phases},
+      {"shares", shares},
+      {"namesakes", namesakes},
+      {"two-gpus", two_gpus}};
   const std::vector<std::string> words(argv, argv + argc);
   styles.at(words.at(2))({words.at(1)});
 } catch (const std::exception& error) {
