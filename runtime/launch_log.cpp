@@ -19,6 +19,12 @@ void add_sample(LoggedShape& logged, double microseconds) {
   logged.stride *= 2;
 }
 
+const char* why_unsaved(const LoggedShape& logged) {
+  if (logged.calls > 0) return "none of its launches could be saved in time";
+  if (logged.shape.launches == 0) return "it was not launched while launches were being recorded";
+  return "only its times were seen: it is launched by a conditional node, by a late update of its graph or by a kernel";
+}
+
 }  // namespace
 
 std::optional<double> LoggedShape::median_us() const {
@@ -163,9 +169,7 @@ std::vector<capture::CapturedKernel> LaunchLog::captured_kernels() const {
       capture::Shape& shape = kernel.shapes.emplace_back(it.shape);
       shape.median_us = it.median_us();
       if (shape.recorded_launch > 0 || !shape.obstacle.empty()) continue;
-      shape.obstacle = !logged.exclusion.empty() ? logged.exclusion
-                       : it.calls == 0           ? "it was not launched while launches were being recorded"
-                                                 : "none of its launches could be saved in time";
+      shape.obstacle = logged.exclusion.empty() ? why_unsaved(it) : logged.exclusion;
     }
   }
   return kernels;

@@ -58,7 +58,9 @@ def measure(program: Program, runner: Runner, output: Path) -> Json:
     row: Json = {"program": program.name}
     if (expected := result_in(program, alone)) is not None and captured.exists():
         row["same_result"] = "yes" if result_in(program, captured) == expected else "no"
-    shutil.rmtree(work / "capture" / "memory", ignore_errors=True)
+    # A capture that was over its time limit has left a folder of another name.
+    for memory in work.glob("capture*/memory"):
+        shutil.rmtree(memory)
     return row | (share_cells(capture) if capture and capture.get("kernels") else {})
 
 

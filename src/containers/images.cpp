@@ -42,14 +42,7 @@ bool holds_code_before_link(std::string_view section) {
          section.starts_with(bundle_magic);
 }
 
-void read_host_file(Bytes bytes, ImageList& list) {
-  const std::size_t found_before = list.images.size();
-  list.context.before_link = false;
-  for (const NamedBytes& section : host_sections(bytes, holds_final_code)) read_packages(section.content, list);
-  // A linked program may keep the code of its objects as well, which would count every kernel twice.
-  const bool is_object = bytes.starts_with(elf_magic) && read_elf_header(bytes).is_relocatable;
-  if (list.images.size() > found_before && !is_object) return;
-
+void read_code_before_link(Bytes bytes, ImageList& list) {
   list.context.before_link = true;
   list.start_package();
   for (const NamedBytes& section : host_sections(bytes, holds_code_before_link)) {
@@ -59,6 +52,15 @@ void read_host_file(Bytes bytes, ImageList& list) {
       read_packages(section.content, list);
     }
   }
+}
+
+void read_host_file(Bytes bytes, ImageList& list) {
+  const std::size_t found_before = list.images.size();
+  list.context.before_link = false;
+  for (const NamedBytes& section : host_sections(bytes, holds_final_code)) read_packages(section.content, list);
+  // A linked program may keep the code of its objects as well, which would count every kernel twice.
+  const bool is_object = bytes.starts_with(elf_magic) && read_elf_header(bytes).is_relocatable;
+  if (list.images.size() == found_before || is_object) read_code_before_link(bytes, list);
 }
 
 // A file of CuPy's kernel cache starts with the SHA-1 of the rest in hexadecimal, or with the MD5 in old releases.
@@ -124,6 +126,12 @@ std::vector<Image> find_images(const std::shared_ptr<const Buffer>& buffer, cons
   const Bytes bytes = buffer->bytes();
   diagnostics.attempt(file,
                       [&] { is_archive(bytes) ? for_each_member(bytes, read_member) : read_object(bytes, list); });
+  return std::move(list.images);
+}
+
+std::vector<Image> images_before_link(const std::shared_ptr<const Buffer>& program) {
+  ImageList list{.context = {.payload = {.buffer = program}}};
+  if (program->bytes().starts_with(elf_magic)) failure_of([&] { read_code_before_link(program->bytes(), list); });
   return std::move(list.images);
 }
 

@@ -15,6 +15,9 @@ bool is_binary_format(Bytes bytes);
 std::vector<Image> find_images(const std::shared_ptr<const Buffer>& buffer, const std::string& file,
                                Diagnostics& diagnostics);
 
+// The code of the objects that a program built with -rdc keeps beside its linked code, up to any damage.
+std::vector<Image> images_before_link(const std::shared_ptr<const Buffer>& program);
+
 // The images in a compressed bundle, given its unpacked bytes.
 std::vector<Image> images_inside(const Image& compressed_bundle, Bytes unpacked);
 

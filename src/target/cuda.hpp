@@ -27,8 +27,13 @@ bool any_toolkit_assembles(std::string_view arch);
 // The architectures that nvcc builds for -arch=all or -arch=all-major, which depend on its version.
 Words architectures_in_set(std::string_view set, const std::optional<std::filesystem::path>& compiler);
 
-// The newest PTX that the GPU can take and that defines the kernel.
-std::optional<std::string> ptx_among(std::span<const Image> images, const std::string& symbol, const GpuChoice& gpu);
+// Whether a cubin was compiled for a device link, as with -rdc. Before CUDA 13, a linked one does not tell.
+bool is_separately_compiled(Bytes cubin);
+
+// The newest PTX that the GPU can take and that defines this kernel of the cubin. PTX from before a device link counts
+// only if the cubin is known to come from one, and if it needs no other file.
+std::optional<std::string> ptx_among(std::span<const Image> images, Bytes cubin, const std::string& symbol,
+                                     const GpuChoice& gpu);
 
 // The PTX of the fatbin that holds this very cubin.
 std::optional<std::string> ptx_beside(std::span<const Image> images, Bytes cubin, const std::string& symbol,
@@ -76,6 +81,9 @@ std::string page_marking_ptx(std::string_view ptx, std::string_view entry);
 
 // Always true before sm_70, whose encoding is not known.
 bool may_use_textures(Bytes cubin, std::string_view symbol);
+
+// Whether any kernel of the cubin calls malloc or free, as `new` and `delete` do.
+bool uses_device_heap(Bytes cubin);
 
 // The offsets count from the first parameter.
 std::vector<Parameter> parameter_layout(Bytes cubin, std::string_view symbol);

@@ -17,4 +17,11 @@ std::vector<Kernel> kernels_in(std::string image, const std::string& file, const
       .kernels;
 }
 
+Kernel kernel_in(std::string image, const Kernel& original) {
+  for (Kernel& it : kernels_in(std::move(image), original.module->file, original.target())) {
+    if (it.name->symbol == original.name->symbol) return std::move(it);
+  }
+  throw Error("the variant has no kernel of this name");
+}
+
 }  // namespace regpress

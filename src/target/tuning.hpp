@@ -55,6 +55,11 @@ class TargetTuning : NonCopyable {
 
 // The kernels of an image that was compiled for `file`.
 std::vector<Kernel> kernels_in(std::string image, const std::string& file, const Target& target);
+// The kernel of such an image that has the symbol of `original`. Throws if there is none.
+Kernel kernel_in(std::string image, const Kernel& original);
+// Links a kernel that was compiled with -rdc, without any other file. Throws with the linker's message. Any other
+// kernel is returned as it is.
+Kernel linked_alone(const Kernel& kernel, const std::optional<std::filesystem::path>& compiler);
 
 // The performance-tuning directives of a PTX entry, in the order in which they are written.
 enum class PtxDirective : std::uint8_t { reqntid, maxntid, minnctapersm, maxnreg, pragma };

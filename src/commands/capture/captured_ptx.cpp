@@ -37,7 +37,11 @@ std::optional<std::string> find_ptx(const std::vector<LoadedFile>& files, Bytes 
   // No file has the cubin, so the driver compiled it from PTX.
   for (const LoadedFile& file : files) {
     if (file.images.empty() && defines_entry(file.buffer->bytes(), symbol)) return std::string(file.buffer->bytes());
-    if (auto ptx = file.is_searchable ? ptx_among(file.images, symbol, gpu) : std::nullopt) return ptx;
+    if (auto ptx = file.is_searchable ? ptx_among(file.images, cubin, symbol, gpu) : std::nullopt) return ptx;
+  }
+  for (const LoadedFile& file : files) {
+    if (auto ptx = file.is_searchable ? ptx_among(images_before_link(file.buffer), cubin, symbol, gpu) : std::nullopt)
+      return ptx;
   }
   return std::nullopt;
 }

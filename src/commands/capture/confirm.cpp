@@ -70,6 +70,8 @@ void confirm_launches(const std::filesystem::path& folder, capture::Manifest& ma
       shape.reproduction = std::max(shape.reproduction, Replayer(folder, manifest, kernel, at, {}).confirm());
     });
     if (failure.empty()) return;
+    if (uses_device_heap(Buffer::open(folder / "code" / manifest.kernels[kernel].cubin)->bytes()))
+      failure += ". Its file has kernels that allocate memory, and a capture does not save their heap";
     if (std::ranges::any_of(shape.regions, &capture::Region::is_partial))
       failure += ". Only part of a memory pool was saved; --whole-allocations saves all of it";
     shape.drop_recording(failure);

@@ -10,9 +10,9 @@
 #include "capture/settings.hpp"
 #include "commands/capture/capture.hpp"
 #include "containers/elf.hpp"
-#include "containers/unpack.hpp"
 #include "model/kernel_name.hpp"
 #include "target/names.hpp"
+#include "target/tuning.hpp"
 #include "toolchain/tools.hpp"
 
 namespace regpress {
@@ -99,7 +99,8 @@ capture::Reproduction Replayer::confirm() {
   start();
   const Distances distances = distances_of("original", "confirm");
   if (distances.empty()) return capture::Reproduction::exact;
-  verify({});
+  if (const std::string failure = failure_of([&] { verify({}); }); !failure.empty())
+    throw Error("its replay does not give what the program got, and fails when it is repeated: {}", failure);
   // Atomics may fall in one order at every replay, and in another in the program.
   options_.tolerance = atomics_tolerance;
   const Verdict verdict = verdict_for(distances);
@@ -130,7 +131,7 @@ std::string Replayer::load_code(const ReplayCode& code) {
     throw Error("the recorded launch has another block than the one that it is for");
   const Kernel& kernel = *code.kernel;
   std::string name = fmt::format("v{}", names_.size());
-  const std::string cubin(unpack(kernel.module->image.value_or(Image{}).payload));
+  const std::string cubin(image_bytes(linked_alone(kernel, std::nullopt)));
   send(fmt::format("load\t{}\t{}\t{}{}", name, scratch_.write(name + ".cubin", cubin), kernel.name->symbol,
                    renamed_variables(*shape_, cubin)));
   const auto reshape = [&](std::int64_t shared_bytes, const Extent& block, const Extent& grid) {

@@ -92,6 +92,9 @@ std::string TunableKernel::obstacle_to(const Change& change) const {
 
 Candidate candidate_from(const TunableKernel& tunable, Kernel kernel, const Change& change) {
   const Kernel& original = tunable.row.kernel;
+  // One that needs other files keeps its provisional figures, and cannot be replayed.
+  if (original.provisional != true)
+    failure_of([&] { kernel = linked_alone(kernel, tunable.unit ? tunable.unit->job.compiler : tunable.compiler); });
   kernel.declared.framework_threads = original.declared.framework_threads;
   kernel.declared.dynamic_shared_bytes = original.declared.dynamic_shared_bytes;
   kernel.declared.in_source = original.declared.in_source;

@@ -97,12 +97,11 @@ std::uint64_t next_call_or_stack_update(Bytes code, std::uint64_t at) {
   return code.size();
 }
 
-// printf, assert and the heap run in the driver's own frames.
+}  // namespace
+
 bool is_driver_function(std::string_view name) {
   return is_among(name, "vprintf malloc free __assertfail") || name.starts_with("__cuda_syscall");
 }
-
-}  // namespace
 
 CallGraph::CallGraph(const Cubin& cubin) : cubin_(&cubin) {
   struct Pair {

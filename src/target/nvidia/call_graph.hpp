@@ -8,6 +8,9 @@
 
 namespace regpress::nvidia {
 
+// printf, assert and the heap, which need no link and run in the driver's own frames.
+bool is_driver_function(std::string_view name);
+
 class CallGraph {
  public:
   explicit CallGraph(const Cubin& cubin);

@@ -5,8 +5,25 @@
 #include "containers/elf.hpp"
 #include "containers/unpack.hpp"
 #include "target/cuda.hpp"
+#include "target/nvidia/call_graph.hpp"
 
 namespace regpress {
+namespace {
+
+// Whether relocatable PTX can be linked without another file.
+bool stands_alone(std::string_view ptx) {
+  const std::string code = without_comments(ptx);
+  for (auto rest = after(code, ".extern"); rest; rest = after(*rest, ".extern")) {
+    const std::string_view declaration = before(*rest, ";");
+    std::string_view function = trim(after(declaration, ".func").value_or(""));
+    // The result stands before the name.
+    if (function.starts_with('(')) function = trim(after(function, ")").value_or(""));
+    if (!contains(declaration, ".shared") && !nvidia::is_driver_function(leading_word(function))) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 bool defines_entry(std::string_view ptx, const std::string& symbol) {
   if (!contains(ptx, symbol)) return false;
@@ -14,15 +31,16 @@ bool defines_entry(std::string_view ptx, const std::string& symbol) {
   return std::ranges::find(entries, symbol) != entries.end();
 }
 
-std::optional<std::string> ptx_among(std::span<const Image> images, const std::string& symbol, const GpuChoice& gpu) {
+std::optional<std::string> ptx_among(std::span<const Image> images, Bytes cubin, const std::string& symbol,
+                                     const GpuChoice& gpu) {
   std::optional<std::string> best;
   std::optional<int> best_rank;
   for (const Image& image : images) {
-    const auto rank =
-        image.kind == ImageKind::ptx && image.before_link != true ? ptx_rank(image.arch, gpu) : std::nullopt;
+    const auto rank = image.kind == ImageKind::ptx ? ptx_rank(image.arch, gpu) : std::nullopt;
     if (rank <= best_rank) continue;
     const std::string_view text = up_to_nul(unpack(image.payload));
     if (!defines_entry(text, symbol)) continue;
+    if (image.before_link == true && !(is_separately_compiled(cubin) && stands_alone(text))) continue;
     best = text;
     best_rank = rank;
   }
@@ -39,7 +57,7 @@ std::optional<std::string> ptx_beside(std::span<const Image> images, Bytes cubin
         !unpack(payload).starts_with(cubin))
       continue;
     const auto [first, last] = std::ranges::equal_range(images, image.package, {}, &Image::package);
-    return ptx_among({first, last}, symbol, gpu);
+    return ptx_among({first, last}, cubin, symbol, gpu);
   }
   return std::nullopt;
 }

@@ -63,6 +63,11 @@ bool may_use_textures(Bytes cubin, std::string_view symbol) {
              cubin, symbol, [](nvidia::MachineWord it) { return it.accesses_texture() || it.accesses_surface(); });
 }
 
+bool uses_device_heap(Bytes cubin) {
+  return std::ranges::any_of(ElfFile(cubin).symbols(),
+                             [](const ElfSymbol& it) { return it.name == "malloc" || it.name == "free"; });
+}
+
 std::vector<Parameter> parameter_layout(Bytes cubin, std::string_view symbol) {
   std::vector<Parameter> parameters = parameters_of(nvidia::Cubin(cubin).function_named(symbol));
   const std::int64_t start = parameters.empty() ? 0 : parameters.front().offset;

@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "target/cuda.hpp"
 #include "target/tuning.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/tools.hpp"
@@ -65,13 +66,14 @@ Kernel assemble_entry(const Kernel& kernel, const PtxDirectives& directives, Com
   job.language = Language::ptx;
   job.arch = kernel.module->arch;
   append(job.flags, {"-e", kernel.name->symbol});
+  // ptxas allocates registers in another way for a link, and that must not pass for the gain of a change.
+  const bool is_separate = is_separately_compiled(image_bytes(kernel));
+  if (is_separate) job.flags.emplace_back("-c");
   const std::string assembler = identity_of(job.compiler.value_or(require_tool(Tool::ptxas)));
   std::string cubin = cached({"ptxas", assembler, job.arch, shell_line(job.flags), job.text},
                              [&] { return std::string(kernel.target().compile(job).code->bytes()); });
-  for (Kernel& it : kernels_in(std::move(cubin), kernel.module->file, kernel.target())) {
-    if (it.name->symbol == kernel.name->symbol) return std::move(it);
-  }
-  throw Error("the variant has no kernel of this name");
+  const Kernel variant = kernel_in(std::move(cubin), kernel);
+  return is_separate && kernel.provisional != true ? linked_alone(variant, job.compiler) : variant;
 }
 
 }  // namespace regpress

@@ -49,8 +49,10 @@ struct NvidiaTuning final : TargetTuning {
     Diagnostics already_reported;
     const auto cubin = unpacked_copy(module.image->payload);
     const std::vector<Image> images = find_images(module.image->payload.buffer, module.file, already_reported);
-    const auto ptx = ptx_beside(images, cubin->bytes(), kernel.name->symbol, {&gpu, module.arch});
-    return ptx ? ptx : ptx_inside(cubin->bytes(), kernel.name->symbol);
+    const std::string& symbol = kernel.name->symbol;
+    if (auto ptx = ptx_beside(images, cubin->bytes(), symbol, {&gpu, module.arch})) return ptx;
+    if (auto ptx = ptx_inside(cubin->bytes(), symbol)) return ptx;
+    return ptx_among(images_before_link(module.image->payload.buffer), cubin->bytes(), symbol, {&gpu, module.arch});
   }
 };
 

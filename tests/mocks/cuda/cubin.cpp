@@ -101,6 +101,7 @@ KernelInfo read_kernel(const Elf& elf, const std::string& name, std::size_t symb
 
 Cubin read_cubin(const char* image) {
   const Elf elf(image);
+  require(read_at<Elf64_Ehdr>(image).e_type != ET_REL, CUDA_ERROR_INVALID_IMAGE);
   Cubin cubin{.bytes = std::string(elf.bytes())};
   const std::string_view symbols = elf.content(".symtab");
   for (std::size_t index = 0; index < symbols.size() / sizeof(Elf64_Sym); ++index) {

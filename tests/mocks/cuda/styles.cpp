@@ -134,6 +134,22 @@ void captured_graph(const Program& program) {
   for (const CUdeviceptr it : data) print(it);
 }
 
+// The update that gives add_third another grid comes when the graph is no longer followed.
+void late_update(const Program& program) {
+  const std::array data = {sequence(), sequence()};
+  CUstream stream = new_stream();
+  const auto with_blocks = [&](unsigned blocks) {
+    return captured_pair(program, stream, data[0], [&] { program.add("add_third", data[1], data[0], blocks, stream); });
+  };
+  CUgraphExec graph = nullptr;
+  check(cuGraphInstantiate(&graph, with_blocks(1), 0));
+  for (int step = 0; step < 40; ++step) check(cuGraphLaunch(graph, stream));
+  CUgraphExecUpdateResultInfo result{};
+  check(cuGraphExecUpdate(graph, with_blocks(2), &result));
+  check(cuGraphLaunch(graph, stream));
+  print(data[1]);
+}
+
 // A fill, a kernel, a copy to pinned memory, a kernel that reads it, and a copy to the stack. The first kernel's grid
 // is changed later.
 void built_graph(const Program& program) {
@@ -366,6 +382,7 @@ int main(int argc, char** argv) try {
       {"later-peer", later_peer},
       {"delayed", delayed},
       {"captured-graph", captured_graph},
+      {"late-update", late_update},
       {"built-graph", built_graph},
       {"pieces", pieces},
       {"pool", pool},
