@@ -40,7 +40,8 @@ std::string renamed_variables(const capture::Shape& shape, Bytes cubin) {
   const ElfFile elf(cubin);
   std::string pairs;
   for (const capture::Region& region : shape.regions) {
-    if (!contains(region.name, "_GLOBAL__N_") && !contains(region.name, "_INTERNAL_")) continue;
+    const auto marks = {"_GLOBAL__N_", "_INTERNAL_", "__nv_static_"};
+    if (std::ranges::none_of(marks, [&](std::string_view mark) { return contains(region.name, mark); })) continue;
     const std::string name = stable_name(demangle(region.name));
     for (const ElfSymbol& symbol : elf.symbols()) {
       if (!symbol.is_function && symbol.name != region.name && stable_name(demangle(symbol.name)) == name)

@@ -39,6 +39,8 @@ CUmodule Device::load(Cubin cubin) {
   for (const auto& [symbol, info] : module.cubin.kernels) module.functions[symbol] = {&module, symbol, info};
   for (const auto& [name, value] : module.cubin.initial_values) {
     const CUdeviceptr address = module.variables[name] = memory.allocate(value.size());
+    // The mock's programs and kernels know a static variable by its name in the source.
+    if (name.starts_with("__nv_static_")) module.variables[name.substr(name.rfind('_') + 1)] = address;
     std::memcpy(memory.range(address, value.size()).data(), value.data(), value.size());
   }
   return &module;
