@@ -1,6 +1,7 @@
 #include "commands/capture/replayer.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <cmath>
